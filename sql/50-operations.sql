@@ -1,0 +1,47 @@
+-- The watermark, and the means to watch and move the generators.
+
+-- It is left out of dumps, so that an ordinary owner can restore one.
+CREATE SEQUENCE idmint_watermark MINVALUE 0;
+COMMENT ON SEQUENCE idmint_watermark
+    IS 'internal: the time that no 64-bit ID of this database has reached; never change it';
+
+-- Writing it would move counters that all databases share, so take back what default privileges
+-- gave. Without SELECT, an owner's GRANT ... ON ALL SEQUENCES would fail.
+DO $$
+DECLARE
+    grantee text;
+BEGIN
+    FOR grantee IN
+        SELECT acl.grantee::regrole
+          FROM pg_catalog.pg_class, pg_catalog.aclexplode(relacl) AS acl
+         WHERE oid = 'idmint_watermark'::regclass::oid AND acl.grantee NOT IN (0::oid, relowner)
+    LOOP
+        EXECUTE pg_catalog.concat('REVOKE ALL ON SEQUENCE idmint_watermark FROM ', grantee);
+    END LOOP;
+END
+$$;
+REVOKE ALL ON SEQUENCE idmint_watermark FROM PUBLIC;
+GRANT SELECT ON SEQUENCE idmint_watermark TO PUBLIC;
+
+CREATE FUNCTION idmint_advance(at timestamptz) RETURNS void
+    VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_advance_wrapper';
+COMMENT ON FUNCTION idmint_advance(timestamptz)
+    IS 'superuser: make sure that no later 64-bit ID is older than at';
+
+CREATE FUNCTION idmint_reset_clock() RETURNS void
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_reset_clock_wrapper';
+COMMENT ON FUNCTION idmint_reset_clock()
+    IS 'superuser: return the generators to the clock after it was wrongly ahead; run it in each database';
+
+CREATE FUNCTION idmint_status_rows() RETURNS TABLE (
+    layout text, node integer, node_source text, lead_seconds float8, ids_per_second bigint,
+    ends_at timestamptz, waits bigint, clock_regressions bigint
+) VOLATILE PARALLEL RESTRICTED ROWS 8 LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_status_rows_wrapper';
+COMMENT ON FUNCTION idmint_status_rows() IS 'internal: the rows of idmint_status';
+
+CREATE VIEW idmint_status AS
+SELECT layout, node, node_source, pg_catalog.make_interval(secs => lead_seconds) AS clock_lead,
+       ids_per_second, ends_at, waits, clock_regressions
+  FROM idmint_status_rows();
+COMMENT ON VIEW idmint_status IS 'for each preset: this session''s node, the lead over the clock, and limits';
+GRANT SELECT ON idmint_status TO PUBLIC;

@@ -1,0 +1,26 @@
+//! What the `_between` functions are made of.
+
+use pgrx::{Internal, pg_extern};
+
+use crate::ids::{Layout, UnixMicros};
+use crate::pg;
+
+#[pg_extern(sql = false)]
+fn between_support(request: Internal) -> Internal {
+    pg::inline_anyway(request)
+}
+
+#[pg_extern(sql = false)]
+fn flake_last_before(at: UnixMicros, layout: Layout) -> i64 {
+    layout.last_before(at)
+}
+
+#[pg_extern(sql = false)]
+fn flake_second_era_from(at: UnixMicros, layout: Layout) -> i64 {
+    layout.second_era_from(at)
+}
+
+#[pg_extern(sql = false)]
+fn flake_has_era(layout: Layout) -> bool {
+    layout.has_era()
+}

@@ -1,0 +1,47 @@
+//! Reading the clock, and waiting for it.
+
+use std::mem::MaybeUninit;
+use std::time::{Duration, Instant};
+
+use pgrx::{check_for_interrupts, pg_sys};
+
+use crate::ids::UnixMicros;
+
+/// The kernel oversleeps by about this much, so a shorter wait spins.
+const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
+
+/// The wall clock, as `clock_timestamp()` reads it.
+#[inline]
+pub fn now() -> UnixMicros {
+    let mut time = MaybeUninit::<libc::timeval>::uninit();
+    // SAFETY: with a valid pointer and no time zone, gettimeofday cannot fail and fills `time`.
+    let time = unsafe {
+        libc::gettimeofday(time.as_mut_ptr(), std::ptr::null_mut());
+        time.assume_init()
+    };
+    UnixMicros(time.tv_sec * 1_000_000 + time.tv_usec)
+}
+
+/// Sleeps in a way that a cancel ends.
+#[cold]
+pub fn sleep(duration: Duration) {
+    // A latch wakes early for any signal, and the wall clock may step: only this deadline counts.
+    let deadline = Instant::now() + duration;
+    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        check_for_interrupts!();
+        if left.as_millis() > 0 {
+            wait_on_latch(left.as_millis() as _);
+        } else if left > SHORTEST_SLEEP {
+            std::thread::sleep(left - SHORTEST_SLEEP);
+        }
+    }
+}
+
+fn wait_on_latch(millis: libc::c_long) {
+    let events = pg_sys::WL_LATCH_SET | pg_sys::WL_TIMEOUT | pg_sys::WL_EXIT_ON_PM_DEATH;
+    // SAFETY: every process that runs SQL has a latch of its own.
+    unsafe {
+        pg_sys::WaitLatch(pg_sys::MyLatch, events as _, millis, pg_sys::PG_WAIT_EXTENSION);
+        pg_sys::ResetLatch(pg_sys::MyLatch);
+    }
+}

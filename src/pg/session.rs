@@ -1,0 +1,154 @@
+//! What one session remembers between IDs, and how it serves the generators of `ids`.
+
+use std::ffi::{CStr, c_int};
+use std::time::Duration;
+
+use pgrx::pg_sys::{self, SysCacheIdentifier};
+
+use super::local::Local;
+use super::watermark::{self, Watermark};
+use super::{Call, OrReport, clock, random, replication, report, settings, shared};
+use crate::ids::{
+    self, Clock, Database, Error, Generator, Layout, Lease, Node, Random, UnixMicros,
+};
+
+/// The generator last used, so that the hot path parses and checks nothing.
+static GENERATOR: Local<Option<Generator<'static>>> = Local::new(None);
+static NODE: Local<Option<Node>> = Local::new(None);
+static LEASE: Local<Lease> = Local::new(Lease::NONE);
+/// The sequence that the lease came from.
+static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
+
+static WARNED_OF_LEAD: Local<bool> = Local::new(false);
+static WARNED_OF_UNSET_NODE: Local<bool> = Local::new(false);
+
+/// The clock and the randomness of this process.
+pub struct Backend;
+
+/// The next 64-bit ID of the configured node.
+#[inline]
+pub fn next_flake(layout: Layout, mut call: Call) -> i64 {
+    // A standby is always read-only, so no lease is ever taken during recovery.
+    require_writable(c"a 64-bit ID generator");
+    let generator = match GENERATOR.get() {
+        Some(generator) if generator.layout() == layout => generator,
+        _ => new_generator(layout),
+    };
+    generator.next(&mut Backend, &mut call).or_report()
+}
+
+/// The locked watermark, for an `action` that only superusers may take.
+pub fn superuser_watermark(action: &'static CStr, call: Call) -> impl ids::Watermark {
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    if !unsafe { pg_sys::superuser() } {
+        Error::NotSuperuser { action: action.to_str().unwrap_or_default() }.raise();
+    }
+    require_writable(action);
+    Watermark::lock(watermark::find(call), true).expect("waiting for a lock ends in getting it")
+}
+
+/// Makes the next ID look at the settings and the catalogs again.
+pub fn forget() {
+    GENERATOR.set(None);
+    NODE.set(None);
+}
+
+/// Has the server say when the watermark is dropped, or replication is set up.
+pub fn watch_catalogs() {
+    extern "C-unwind" fn relation_changed(_: pg_sys::Datum, relation: pg_sys::Oid) {
+        if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
+            LEASE.set(Lease::NONE);
+        }
+    }
+    extern "C-unwind" fn replication_changed(_: pg_sys::Datum, _: c_int, _: u32) {
+        forget();
+    }
+    // SAFETY: the callbacks cannot fail, and the library is never unloaded.
+    unsafe {
+        pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
+        for cache in [SysCacheIdentifier::PUBLICATIONOID, SysCacheIdentifier::SUBSCRIPTIONOID] {
+            pg_sys::CacheRegisterSyscacheCallback(cache as _, Some(replication_changed), 0.into());
+        }
+    }
+}
+
+#[inline]
+fn require_writable(action: &CStr) {
+    // SAFETY: reads this process's own flag, and raises the error that nextval does.
+    unsafe {
+        if pg_sys::XactReadOnly {
+            std::hint::cold_path();
+            pg_sys::PreventCommandIfReadOnly(action.as_ptr());
+        }
+    }
+}
+
+#[cold]
+fn new_generator(layout: Layout) -> Generator<'static> {
+    let node = NODE.get().unwrap_or_else(configured_node);
+    let generator = Generator::new(shared(), layout, node).or_report();
+    NODE.set(Some(node));
+    GENERATOR.set(Some(generator));
+    generator
+}
+
+fn configured_node() -> Node {
+    settings::node().or_report().unwrap_or_else(|| {
+        if !WARNED_OF_UNSET_NODE.get() && replication::is_replicated() {
+            WARNED_OF_UNSET_NODE.set(true);
+            report::warn_of_unset_node();
+        }
+        Node::Number(0)
+    })
+}
+
+impl Random for Backend {
+    #[inline]
+    fn bytes<const N: usize>(&mut self) -> [u8; N] {
+        random::bytes()
+    }
+}
+
+impl Clock for Backend {
+    #[inline]
+    fn now(&mut self) -> UnixMicros {
+        clock::now()
+    }
+
+    fn sleep(&mut self, duration: Duration) {
+        shared().count_wait();
+        clock::sleep(duration);
+    }
+
+    #[inline]
+    fn max_drift(&self) -> i64 {
+        settings::max_drift()
+    }
+
+    fn max_regression(&self) -> Option<i64> {
+        settings::max_regression()
+    }
+
+    #[cold]
+    fn far_ahead(&mut self, time: UnixMicros, now: UnixMicros) {
+        if !WARNED_OF_LEAD.replace(true) {
+            report::warn_of_lead(time, now);
+        }
+    }
+}
+
+impl Database for Call {
+    #[inline]
+    fn lease(&self) -> Lease {
+        LEASE.get()
+    }
+
+    fn keep_lease(&mut self, lease: Lease) {
+        LEASE.set(lease);
+    }
+
+    fn lock_watermark(&mut self, wait: bool) -> Option<impl ids::Watermark> {
+        SEQUENCE.set(watermark::find(*self));
+        Watermark::lock(SEQUENCE.get(), wait)
+    }
+}

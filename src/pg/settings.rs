@@ -1,0 +1,181 @@
+//! The three settings, and the ways in which a server can lose them.
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::net::{IpAddr, Ipv4Addr};
+
+use pgrx::guc::{GucContext, GucFlags, GucRegistry, GucSetting};
+use pgrx::pg_sys::GucSource::PGC_S_DEFAULT;
+use pgrx::{pg_guard, pg_sys};
+
+use super::local::Local;
+use super::report::OrReport;
+use crate::ids::{Error, Node, Result};
+
+const NODE_ID_NAME: &CStr = c"idmint.node_id";
+const MAX_DRIFT_NAME: &CStr = c"idmint.max_drift";
+const MAX_REGRESSION_NAME: &CStr = c"idmint.max_clock_regression";
+const NAMES: [&CStr; 3] = [NODE_ID_NAME, MAX_DRIFT_NAME, MAX_REGRESSION_NAME];
+
+static NODE_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(Some(c""));
+static MAX_DRIFT_MS: GucSetting<i32> = GucSetting::<i32>::new(1000);
+static MAX_REGRESSION_MS: GucSetting<i32> = GucSetting::<i32>::new(-1);
+
+/// For each of [`NAMES`], whether the server refused the value it had before the library loaded.
+static REFUSED: Local<[bool; 3]> = Local::new([false; 3]);
+
+/// Hears of every new node. It is unset until the settings are defined.
+static ON_NEW_NODE: Local<Option<fn()>> = Local::new(None);
+
+/// Defines the settings. `on_new_node` must not fail.
+pub fn define(on_new_node: fn()) {
+    let before = NAMES.map(sources);
+    // Without this flag, loading during a parallel query would drop the configured values.
+    let flags = GucFlags::from_bits_retain(pg_sys::GUC_ALLOW_IN_PARALLEL as _);
+    // SAFETY: both hooks have the signatures and the error handling that the server expects.
+    unsafe {
+        GucRegistry::define_string_guc_with_hooks(
+            NODE_ID_NAME,
+            c"The node that this server writes into 64-bit IDs.",
+            c"A number, datacenter:worker, or private_ip. Unset means node 0.",
+            &NODE_ID,
+            GucContext::Suset,
+            flags,
+            Some(check_node),
+            Some(assign_node),
+            None,
+        );
+    }
+    GucRegistry::define_int_guc(
+        MAX_DRIFT_NAME,
+        c"How far a burst of IDs may run ahead of the clock.",
+        c"0 waits for the next tick whenever a tick's sequence is used up.",
+        &MAX_DRIFT_MS,
+        0,
+        86_400_000,
+        GucContext::Suset,
+        flags | GucFlags::UNIT_MS,
+    );
+    GucRegistry::define_int_guc(
+        MAX_REGRESSION_NAME,
+        c"How far the clock may fall back before 64-bit generators refuse.",
+        c"-1 allows any step back.",
+        &MAX_REGRESSION_MS,
+        -1,
+        i32::MAX,
+        GucContext::Suset,
+        flags | GucFlags::UNIT_MS,
+    );
+    // SAFETY: takes a C string, and is meant to be called here.
+    unsafe { reserve_prefix(c"idmint".as_ptr()) };
+    ON_NEW_NODE.set(Some(on_new_node));
+
+    let after = NAMES.map(sources);
+    let dropped = |i: usize, which: usize| {
+        before[i][which] != PGC_S_DEFAULT && after[i][which] == PGC_S_DEFAULT
+    };
+    REFUSED.set(std::array::from_fn(|i| dropped(i, 0) || dropped(i, 1)));
+}
+
+/// The configured node, or `None` if there is none.
+///
+/// Fails if any setting fell back to its default because the server refused a value: a user's
+/// connection options can cause that, and must not be a way to reach node 0.
+pub fn node() -> Result<Option<Node>> {
+    for (name, refused) in NAMES.into_iter().zip(REFUSED.get()) {
+        if refused && sources(name)[0] == PGC_S_DEFAULT {
+            return Err(Error::SettingLost { name: name.to_string_lossy().into() });
+        }
+    }
+    parse_node(&NODE_ID.get().unwrap_or_default())
+}
+
+/// Where the node was set, in the words of `pg_settings.source`.
+pub fn node_source() -> String {
+    let source = sources(NODE_ID_NAME)[0] as usize;
+    // SAFETY: the server has a static name for every source.
+    let name = unsafe {
+        CStr::from_ptr(*(&raw const pg_sys::GucSource_Names).cast::<*const c_char>().add(source))
+    };
+    name.to_string_lossy().into()
+}
+
+/// `idmint.max_drift` in microseconds.
+#[inline]
+pub fn max_drift() -> i64 {
+    // SAFETY: only this thread writes the value. `get` would check that for every ID.
+    i64::from(unsafe { *MAX_DRIFT_MS.as_ptr() }) * 1000
+}
+
+/// `idmint.max_clock_regression` in microseconds, if there is a limit.
+pub fn max_regression() -> Option<i64> {
+    Some(i64::from(MAX_REGRESSION_MS.get()) * 1000).filter(|&limit| limit >= 0)
+}
+
+fn parse_node(text: &CStr) -> Result<Option<Node>> {
+    let text = text.to_bytes();
+    (!text.trim_ascii().is_empty()).then(|| Node::parse(text, addresses)).transpose()
+}
+
+fn addresses() -> Vec<Ipv4Addr> {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let v4 = |interface: &if_addrs::Interface| match interface.ip() {
+        IpAddr::V4(address) => Some(address),
+        IpAddr::V6(_) => None,
+    };
+    interfaces.iter().filter_map(v4).collect()
+}
+
+/// Refuses a bad node in a statement, where someone sees the error. One that comes from the
+/// configuration is kept, so that generators fail on it instead of falling back to node 0.
+#[pg_guard]
+unsafe extern "C-unwind" fn check_node(
+    value: *mut *mut c_char,
+    _extra: *mut *mut c_void,
+    _source: pg_sys::GucSource::Type,
+) -> bool {
+    // SAFETY: the server passes a pointer to a C string or to null.
+    unsafe {
+        let in_statement = !pg_sys::ActivePortal.is_null() && ON_NEW_NODE.get().is_some();
+        !in_statement
+            || (*value).is_null()
+            || parse_node(CStr::from_ptr(*value)).or_report_to_check_hook().is_some()
+    }
+}
+
+#[pg_guard]
+extern "C-unwind" fn assign_node(_value: *const c_char, _extra: *mut c_void) {
+    if let Some(listener) = ON_NEW_NODE.get() {
+        listener();
+    }
+}
+
+/// Where a setting or its placeholder got its value, and the value that RESET returns to.
+fn sources(name: &CStr) -> [pg_sys::GucSource::Type; 2] {
+    // SAFETY: the record, if there is one, is read before anything can replace it.
+    let record = unsafe { find(name).as_ref() };
+    record.map_or([PGC_S_DEFAULT; 2], |record| [record.source, record.reset_source])
+}
+
+#[cfg(any(feature = "pg14", feature = "pg15"))]
+fn find(name: &CStr) -> *const pg_sys::config_generic {
+    // SAFETY: the server keeps this many valid records, each with a name.
+    unsafe {
+        let count = pg_sys::GetNumConfigOptions() as usize;
+        let records = std::slice::from_raw_parts(pg_sys::get_guc_variables(), count);
+        let matches = |record: &*mut pg_sys::config_generic| {
+            CStr::from_ptr((**record).name).to_bytes().eq_ignore_ascii_case(name.to_bytes())
+        };
+        records.iter().copied().find(matches).unwrap_or_default()
+    }
+}
+
+#[cfg(not(any(feature = "pg14", feature = "pg15")))]
+fn find(name: &CStr) -> *const pg_sys::config_generic {
+    // SAFETY: a lookup that neither creates a placeholder nor reports an error.
+    unsafe { pg_sys::find_option(name.as_ptr(), false, true, 0) }
+}
+
+#[cfg(feature = "pg14")]
+use pg_sys::EmitWarningsOnPlaceholders as reserve_prefix;
+#[cfg(not(feature = "pg14"))]
+use pg_sys::MarkGUCPrefixReserved as reserve_prefix;
