@@ -1,0 +1,108 @@
+# What the scripts share: finding PostgreSQL, and installing what is missing.
+# shellcheck shell=bash
+
+set -euo pipefail
+shopt -s inherit_errexit
+umask 022
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+TARGET=${CARGO_TARGET_DIR:-$PWD/target}
+export VERSION TARGET
+
+# Root's servers run as `nobody`, who cannot read root's home.
+if ((EUID == 0)); then CACHE=/var/cache/idmint; else CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/idmint; fi
+
+say() { echo "idmint: $*" >&2; }
+die() { say "$@" && exit 1; }
+have() { command -v "$1" >/dev/null; }
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# Runs a command that changes folder $1, through sudo if it has to.
+as_writer() {
+    local dir=$1
+    shift
+    while [[ ! -e $dir ]]; do dir=$(dirname "$dir"); done
+    if [[ -w $dir ]]; then "$@"; else as_root "$@"; fi
+}
+
+# Installs those of the given Debian packages that are missing.
+need_packages() {
+    local package missing=()
+    for package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    have apt-get || die "please install what Debian calls: ${missing[*]}"
+    say "installing ${missing[*]}"
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The major version of PostgreSQL that this system's package manager offers.
+system_version() {
+    apt-cache show postgresql >/dev/null 2>&1 || as_root apt-get update -qq >&2
+    apt-cache depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9]*\)$/\1/p' | head -n 1
+}
+
+# Installs a package of conda-forge's into a folder of its own, and prints that folder.
+conda_prefix() {
+    local prefix=$CACHE/${1/=/-}
+    if [[ ! -e $prefix/.complete ]]; then
+        have micromamba || die "$1 comes from conda-forge: please install micromamba"
+        say "installing $1 from conda-forge into $prefix"
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$1" >&2
+        touch "$prefix/.complete"
+    fi
+    echo "$prefix"
+}
+
+# Installs Debian's server without the cluster that its package would create and start.
+need_debian_server() {
+    local setting=/etc/postgresql-common/createcluster.d/idmint.conf
+    [[ ! -x /usr/lib/postgresql/$1/bin/postgres ]] || return 0
+    need_packages postgresql-common
+    echo 'create_main_cluster = false' | as_root install -D -m 644 /dev/stdin "$setting"
+    (
+        trap 'as_root rm -f "$setting"' EXIT
+        need_packages "postgresql-$1"
+    )
+}
+
+# Prints the pg_config of major version $1, or of the system's, installing it if need be.
+pg_config_of() {
+    local major=${1:-$(system_version)}
+    [[ $major =~ ^1[4-8]$ ]] || die "idmint runs on PostgreSQL 14 to 18, not on '$major'"
+    if [[ -x /usr/lib/postgresql/$major/bin/postgres || $major == "$(system_version)" ]]; then
+        need_debian_server "$major"
+        need_packages "postgresql-server-dev-$major"
+        echo "/usr/lib/postgresql/$major/bin/pg_config"
+    else
+        local prefix
+        prefix=$(conda_prefix "postgresql=$major")
+        echo "$prefix/bin/pg_config"
+    fi
+}
+
+# The major version of the server that pg_config $1 describes.
+major_of() {
+    have "$1" || die "cannot run $1: set PG_CONFIG to the pg_config of your server"
+    "$1" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'
+}
+
+# Runs cargo's command $2 for the server that pg_config $1 describes.
+cargo_for() {
+    local major pg_config
+    major=$(major_of "$1")
+    [[ $major =~ ^1[4-8]$ ]] || die "idmint runs on PostgreSQL 14 to 18, not on $major"
+    pg_config=$("$1" --bindir)/pg_config
+    if have dpkg-query; then
+        need_packages gcc libc6-dev clang libclang-dev pkg-config
+        [[ -e $("$1" --includedir-server)/postgres.h ]] || need_packages "postgresql-server-dev-$major"
+    fi
+    PGRX_PG_CONFIG_PATH=$pg_config \
+        cargo "$2" --locked --release --no-default-features --features "pg$major" "${@:3}"
+}
