@@ -1,1 +1,48 @@
+//! Throwaway PostgreSQL servers on private sockets, for tests and benchmarks.
+//!
+//! `scripts/with-postgres` provides the installation, through `IDMINT_BINDIR`.
 
+mod server;
+mod session;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub use server::{Server, Stop};
+pub use session::Session;
+
+/// The programs of the PostgreSQL under test.
+pub fn bindir() -> PathBuf {
+    std::env::var_os("IDMINT_BINDIR").expect("run this through make").into()
+}
+
+/// The major version of the PostgreSQL under test.
+pub fn major() -> u32 {
+    let version = output(Command::new(bindir().join("pg_config")).arg("--version"));
+    version["PostgreSQL ".len()..][..2].parse().unwrap()
+}
+
+/// A file of this project.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// What a command prints. It must succeed.
+#[track_caller]
+pub fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|o| String::from_utf8_lossy(o));
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}\n{stderr}");
+    stdout.trim_end().into()
+}
+
+/// Waits for a condition, long enough for the slowest machine.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

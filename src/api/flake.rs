@@ -1,10 +1,18 @@
 //! 64-bit IDs. Each function is both `snowflake_*` and `sonyflake_*` in SQL.
 
+use std::ffi::CStr;
+
 use pgrx::iter::SetOfIterator;
 use pgrx::pg_extern;
 
 use crate::ids::{self, Flake, Layout, UnixMicros};
 use crate::pg::{self, Call, OrReport};
+
+/// The input function of the two column types. `int8in` would echo input of any length.
+#[pg_extern(sql = false)]
+fn flake_in(input: &CStr, call: Call) -> Option<i64> {
+    ids::text::decimal_decode(input.to_bytes()).or_report_softly(call)
+}
 
 #[pg_extern(sql = false)]
 fn flake_nextval(layout: Layout, call: Call) -> i64 {

@@ -104,8 +104,3 @@ fn uuidv7_min(at: UnixMicros) -> Uuid {
 fn uuidv7_max(at: UnixMicros) -> Uuid {
     Uuid::v7_max(at)
 }
-
-#[pg_extern(sql = false)]
-fn uuidv7_from(at: UnixMicros) -> Uuid {
-    Uuid::v7_from(at)
-}

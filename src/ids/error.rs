@@ -32,6 +32,10 @@ pub enum Error {
     WrongLength { what: &'static str, length: usize, expected: usize },
     /// A UUID of another version.
     WrongUuidVersion { id: Uuid, expected: i32 },
+    /// A TypeID of another type.
+    WrongPrefix { found: String, expected: String },
+    /// Decimal digits that need more than 64 bits.
+    NumberTooWide,
     /// The server refused a value of this setting, and lost the configured one with it.
     SettingLost { name: String },
     /// An `action` that only superusers may take.

@@ -6,7 +6,7 @@ use pgrx::callconv::{Arg, ArgAbi, BoxRet, FcInfo};
 use pgrx::datum::Datum;
 use pgrx::{IntoDatum, impl_sql_translatable, pg_sys};
 
-use crate::ids::{Layout, UnixMicros, Uuid};
+use crate::ids::{Layout, ObjectId, UnixMicros, Uuid};
 
 /// PostgreSQL counts microseconds from 2000.
 const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
@@ -94,6 +94,7 @@ macro_rules! fixed_width {
 }
 
 fixed_width!(Layout, "bytea");
+fixed_width!(ObjectId, "bytea");
 fixed_width!(Uuid, "uuid");
 argument!(Message, "internal", |datum| Self(datum.cast_mut_ptr()));
 argument!(UnixMicros, "timestamptz", |datum| match datum.value() as i64 {

@@ -10,6 +10,7 @@ mod report;
 mod session;
 mod settings;
 mod shmem;
+mod sorting;
 mod watermark;
 
 use pgrx::pg_guard;
@@ -18,9 +19,10 @@ pub use clock::now;
 pub use datum::{Call, Message, Text, utf8};
 pub use planner::inline_anyway;
 pub use report::OrReport;
-pub use session::{Backend, next_flake, superuser_watermark};
+pub use session::{Backend, next_flake, next_objectid, superuser_watermark};
 pub use settings::{node, node_source};
 pub use shmem::shared;
+pub use sorting::{hash, hash_extended, support_sort};
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.
 #[pg_guard]

@@ -151,6 +151,18 @@ fn describe(error: Error) -> Words {
             id.version().map_or("It has no version.".into(), |v| format!("Its version is {v}.")),
             "Choose the rows to convert with uuid_version().",
         ),
+        Error::WrongPrefix { found, expected } => words(
+            ERRCODE_INVALID_PARAMETER_VALUE,
+            format!("TypeID is not of type \"{expected}\""),
+            format!("Its prefix is \"{found}\"."),
+            "To accept any type, leave out the prefix argument.",
+        ),
+        Error::NumberTooWide => words(
+            ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+            "value is out of range for a 64-bit ID".into(),
+            format!("It must be {} to {}.", i64::MIN, i64::MAX),
+            "Write an ID of the second era as a negative number.",
+        ),
         Error::SettingLost { name } => words(
             ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
             format!("the server refused a value of {name}"),

@@ -9,7 +9,8 @@ use super::local::Local;
 use super::watermark::{self, Watermark};
 use super::{Call, OrReport, clock, random, replication, report, settings, shared};
 use crate::ids::{
-    self, Clock, Database, Error, Generator, Layout, Lease, Node, Random, UnixMicros,
+    self, Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, Random,
+    UnixMicros,
 };
 
 /// The generator last used, so that the hot path parses and checks nothing.
@@ -18,6 +19,9 @@ static NODE: Local<Option<Node>> = Local::new(None);
 static LEASE: Local<Lease> = Local::new(Lease::NONE);
 /// The sequence that the lease came from.
 static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
+
+/// Drawn at first use, which is never in the postmaster, so no fork inherits it.
+static OBJECT_IDS: Local<ObjectIds> = Local::new(ObjectIds::NEW);
 
 static WARNED_OF_LEAD: Local<bool> = Local::new(false);
 static WARNED_OF_UNSET_NODE: Local<bool> = Local::new(false);
@@ -35,6 +39,14 @@ pub fn next_flake(layout: Layout, mut call: Call) -> i64 {
         _ => new_generator(layout),
     };
     generator.next(&mut Backend, &mut call).or_report()
+}
+
+/// The next ObjectId of this process.
+pub fn next_objectid() -> ObjectId {
+    let mut supply = OBJECT_IDS.get();
+    let id = supply.next(clock::now(), &mut Backend).or_report();
+    OBJECT_IDS.set(supply);
+    id
 }
 
 /// The locked watermark, for an `action` that only superusers may take.

@@ -1,0 +1,102 @@
+//! Rates that the formats cap, the first ID after a pause, and memory.
+
+use std::fs;
+use std::thread::sleep;
+use std::time::Duration;
+
+use pg_test::{Server, Session};
+
+use crate::{best_of, row, time};
+
+pub fn run(server: &Server) {
+    let mut session = server.connect();
+    sustained(&mut session);
+    fifty_thousand(&mut session);
+    after_a_pause(&mut session);
+    memory(server);
+}
+
+fn calls(call: &str, count: u32) -> String {
+    format!("SELECT count({call}) FROM (SELECT generate_series(1, {count})) AS rows;")
+}
+
+/// Long enough for a burst's lead over the clock, and for a lease, to run out.
+fn pause() {
+    sleep(Duration::from_millis(2100));
+}
+
+/// The allowance for a burst is used up first, so what remains is the format's own pace.
+fn sustained(session: &mut Session) {
+    for (call, ceiling) in [
+        ("snowflake_nextval()", 4_096_000),
+        ("sonyflake_nextval()", 25_600),
+        ("uuidv7_nextval()", 4_096_000),
+    ] {
+        let sql = calls(call, 2 * ceiling);
+        session.run(&sql);
+        let rate = f64::from(2 * ceiling) / time(session, &sql);
+        let share = format!("{:.1}% of the format's {ceiling}", rate / f64::from(ceiling) * 100.0);
+        row(&format!("`{call}`, sustained"), &format!("{rate:.0} /s"), &share);
+    }
+}
+
+fn fifty_thousand(session: &mut Session) {
+    let node = |n| format!("SET LOCAL idmint.node_id = {n};{}", calls("sonyflake_nextval()", 5000));
+    let cases = [calls("uuidv7_nextval()", 50_000), (1..=10).map(node).collect()];
+    let seconds = best_of(3, &cases, |sql| {
+        pause();
+        time(session, sql)
+    });
+    row("50,000 UUIDv7", &format!("{:.1} ms", seconds[0] * 1e3), "");
+    row("50,000 Sonyflakes over 10 nodes", &format!("{:.1} ms", seconds[1] * 1e3), "");
+}
+
+fn after_a_pause(session: &mut Session) {
+    let mut sample = |_| {
+        pause();
+        session.run("BEGIN");
+        let times = [(); 2].map(|()| time(session, "SELECT snowflake_nextval()"));
+        session.run("COMMIT");
+        times
+    };
+    let samples: [[f64; 2]; 7] = std::array::from_fn(&mut sample);
+    let [first, next] = [0, 1].map(|which| {
+        let mut times = samples.map(|sample| sample[which]);
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2] * 1e3
+    });
+    let against = format!("{next:.2} ms for the next; both with the round trip");
+    row("the first ID after an idle spell", &format!("{first:.2} ms"), &against);
+}
+
+fn memory(server: &Server) {
+    let mut session = server.connect();
+    let pid = session.int("SELECT pg_backend_pid()");
+    let [small, large] = [1_000_000, 10_000_000].map(|count| {
+        session.run(&format!("SELECT count(*) FROM (SELECT snowflake_batch({count})) AS ids"));
+        session.run(&calls("uuidv7_nextval()", count));
+        private_kb(pid)
+    });
+    row(
+        "a backend after 10 million IDs",
+        &format!("{large} kB"),
+        &format!("{small} kB after 1 million"),
+    );
+
+    let bytes = if pg_test::major() < 17 {
+        session.int("SELECT allocated_size FROM pg_shmem_allocations WHERE name LIKE 'idmint%'")
+    } else {
+        // No view lists named segments. The backend's other ones, the server's own, are larger.
+        let maps = fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
+        let files = maps.split_whitespace().filter(|word| word.starts_with("/dev/shm/"));
+        files.map(|file| fs::metadata(file).unwrap().len() as i64).min().unwrap()
+    };
+    row("shared memory", &format!("{bytes} bytes"), "");
+}
+
+/// The memory that a process holds for itself alone.
+pub fn private_kb(pid: i64) -> i64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find(|line| line.starts_with("RssAnon")).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse().unwrap()
+}

@@ -1,0 +1,76 @@
+//! Prints one table from one run. docs/benchmarks.md gives the method.
+//!
+//! Arguments choose sections by name; with none, all run.
+
+mod backfill;
+mod calls;
+mod chart;
+mod inserts;
+mod limits;
+mod queries;
+
+use std::time::Instant;
+
+use pg_test::{Server, Session};
+
+/// Durable like a production server, and with nothing running beside the statement being timed.
+const SETTINGS: &str = "
+    fsync = on
+    shared_buffers = 2GB
+    max_wal_size = 4GB
+    autovacuum = off
+    jit = off
+    max_parallel_workers_per_gather = 0
+    max_parallel_maintenance_workers = 0
+";
+
+type Section = fn(&Server);
+
+const SECTIONS: [(&str, Section); 5] = [
+    ("calls", calls::run),
+    ("limits", limits::run),
+    ("inserts", inserts::run),
+    ("queries", queries::run),
+    ("backfill", backfill::run),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let server = Server::start(SETTINGS);
+    println!("PostgreSQL {}\n", server.connect().text("SHOW server_version"));
+    println!("| {:<52} | {:>16} | {:<58} |", "measure", "result", "against");
+    println!("|{:-<54}|{:->18}|{:-<60}|", "", ":", "");
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            run(&server);
+        }
+    }
+}
+
+/// Prints a row of the table.
+fn row(measure: &str, result: &str, against: &str) {
+    println!("| {measure:<52} | {result:>16} | {against:<58} |");
+}
+
+/// How many seconds some statements take.
+fn time(session: &mut Session, sql: &str) -> f64 {
+    let start = Instant::now();
+    session.run(sql);
+    start.elapsed().as_secs_f64()
+}
+
+/// For each case, its lowest cost in `rounds` rounds. Cases take turns, so noise hits all alike.
+fn best_of<T>(rounds: usize, cases: &[T], mut cost: impl FnMut(&T) -> f64) -> Vec<f64> {
+    let mut best = vec![f64::INFINITY; cases.len()];
+    for _ in 0..rounds {
+        for (best, case) in best.iter_mut().zip(cases) {
+            *best = best.min(cost(case));
+        }
+    }
+    best
+}
+
+/// The server's own generator that UUIDv7 is compared with.
+fn native_uuid() -> &'static str {
+    if pg_test::major() >= 18 { "pg_catalog.uuidv7()" } else { "gen_random_uuid()" }
+}

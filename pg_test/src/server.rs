@@ -1,0 +1,239 @@
+//! One server: its files, its clock and its life.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::{Pid, Uid, User};
+use tempfile::TempDir;
+
+use crate::{Session, bindir, eventually, output};
+
+const SETTINGS: &str = "
+    listen_addresses = ''
+    timezone = 'UTC'
+    fsync = off
+    shared_buffers = 32MB
+    wal_retrieve_retry_interval = 100ms
+";
+
+/// The ways to stop a server.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    /// With a checkpoint.
+    Clean,
+    /// At once: what is not yet written to the WAL is lost.
+    Crash,
+}
+
+/// A server in a folder of its own. Both are gone when this is dropped.
+pub struct Server {
+    home: TempDir,
+    bindir: PathBuf,
+    postmaster: Option<Child>,
+}
+
+impl Server {
+    /// A running server with idmint created in the database `postgres`.
+    pub fn start(settings: &str) -> Self {
+        Self::initdb(bindir(), settings).started()
+    }
+
+    /// The same, with a clock that [`Server::set_clock`] can move.
+    pub fn with_clock(settings: &str) -> Self {
+        let server = Self::initdb(bindir(), settings);
+        server.set_clock(0.0);
+        server.started()
+    }
+
+    /// A new cluster that is not running, made by the programs in `bindir`.
+    pub fn initdb(bindir: PathBuf, settings: &str) -> Self {
+        let server = Self::empty(bindir);
+        let options = "-D data -U postgres -A trust -E UTF8 --no-locale --no-sync --data-checksums";
+        output(server.owner_command("initdb").args(options.split(' ')));
+        server.configure(SETTINGS);
+        server.configure(settings);
+        server
+    }
+
+    /// Starts a new cluster and creates idmint in it.
+    pub fn started(mut self) -> Self {
+        self.resume();
+        self.connect().run("CREATE EXTENSION idmint");
+        self
+    }
+
+    /// A running standby of this server, whose clock is `offset` seconds off.
+    pub fn standby(&self, offset: f64) -> Self {
+        let mut standby = Self::empty(self.bindir.clone());
+        let options = ["-D", "data", "-R", "-c", "fast", "--no-sync", "-h", self.host()];
+        output(standby.owner_command("pg_basebackup").args(options));
+        standby.set_clock(offset);
+        standby.resume();
+        standby
+    }
+
+    fn empty(bindir: PathBuf) -> Self {
+        let home = tempfile::Builder::new().prefix("idmint-").tempdir_in("/tmp").unwrap();
+        std::os::unix::fs::chown(&home, owner().map(|user| user.uid.as_raw()), None).unwrap();
+        Self { home, bindir, postmaster: None }
+    }
+
+    /// The folder of the socket, which is also a place for a test's files.
+    pub fn host(&self) -> &str {
+        self.home.path().to_str().unwrap()
+    }
+
+    /// A file in that folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    /// What the server has logged.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.path("log")).unwrap_or_default()).into()
+    }
+
+    /// Adds to the configuration file, for the next start or reload.
+    pub fn configure(&self, settings: &str) {
+        writeln!(append(&self.path("data/postgresql.conf")), "{settings}").unwrap();
+    }
+
+    /// Puts this server's clock `offset` seconds from the real one.
+    pub fn set_clock(&self, offset: f64) {
+        fs::write(self.path("clock.new"), format!("{offset:+}\n")).unwrap();
+        fs::rename(self.path("clock.new"), self.path("clock")).unwrap();
+    }
+
+    /// Starts the server, and waits until it takes connections.
+    pub fn resume(&mut self) {
+        let mut postgres = self.owner_command("postgres");
+        postgres.args(["-D", "data", "-k", self.host()]).stderr(append(&self.path("log")));
+        if self.path("clock").exists() {
+            // The loader itself expands $LIB.
+            postgres.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1");
+            postgres.env("FAKETIME_TIMESTAMP_FILE", self.path("clock"));
+            for flag in ["NO_CACHE", "DONT_FAKE_MONOTONIC", "DISABLE_SHM"] {
+                postgres.env(format!("FAKETIME_{flag}"), "1");
+            }
+        }
+        let mut postmaster = postgres.spawn().unwrap();
+        eventually("the server is up", || {
+            assert!(postmaster.try_wait().unwrap().is_none(), "no start:\n{}", self.log());
+            self.try_connect("").is_ok()
+        });
+        self.postmaster = Some(postmaster);
+    }
+
+    /// Stops the server, and waits until it is gone.
+    pub fn stop(&mut self, how: Stop) {
+        if let Some(mut postmaster) = self.postmaster.take() {
+            let signal = match how {
+                Stop::Clean => Signal::SIGINT,
+                Stop::Crash => Signal::SIGQUIT,
+            };
+            kill(Pid::from_raw(postmaster.id() as i32), signal).unwrap();
+            postmaster.wait().unwrap();
+        }
+    }
+
+    /// Stops the server, and starts it with its clock `offset` seconds off.
+    pub fn restart(&mut self, how: Stop, offset: f64) {
+        self.stop(how);
+        self.set_clock(offset);
+        self.resume();
+    }
+
+    /// Kills one of this server's backends, and waits until the server has recovered from that
+    /// with its clock `offset` seconds off.
+    pub fn kill_backend(&self, offset: f64) {
+        let recoveries = || self.log().matches("all server processes terminated").count();
+        let before = recoveries();
+        let mut victim = self.connect();
+        kill(Pid::from_raw(victim.int("SELECT pg_backend_pid()") as i32), Signal::SIGKILL).unwrap();
+        eventually("the server notices", || recoveries() > before);
+        self.set_clock(offset);
+        eventually("the server has recovered", || self.try_connect("").is_ok());
+    }
+
+    /// A superuser's session in the database `postgres`.
+    pub fn connect(&self) -> Session {
+        self.connect_as("")
+    }
+
+    /// A session that differs from that one in `parameters`, such as `dbname=shop user=app`.
+    #[track_caller]
+    pub fn connect_as(&self, parameters: &str) -> Session {
+        self.try_connect(parameters).unwrap()
+    }
+
+    /// The same, if the server allows it.
+    pub fn try_connect(&self, parameters: &str) -> Result<Session, postgres::Error> {
+        Session::connect(&format!("{} {parameters}", self.conninfo()))
+    }
+
+    /// The connection string of [`Server::connect`].
+    pub fn conninfo(&self) -> String {
+        format!("host={} port=5432 user=postgres dbname=postgres", self.host())
+    }
+
+    /// Creates a database that belongs to an ordinary role, who installs idmint in it.
+    pub fn database_of(&self, role: &str, name: &str) -> Session {
+        let mut admin = self.connect();
+        if admin.int(&format!("SELECT count(*) FROM pg_roles WHERE rolname = '{role}'")) == 0 {
+            admin.run(&format!("CREATE ROLE {role} LOGIN"));
+        }
+        admin.run(&format!("CREATE DATABASE {name} OWNER {role}"));
+        let mut session = self.connect_as(&format!("dbname={name} user={role}"));
+        session.run("CREATE EXTENSION idmint");
+        session
+    }
+
+    /// Dumps a database and restores it into a new one, both as its owner.
+    pub fn dump_and_restore(&self, role: &str, from: &str, to: &str) -> Session {
+        output(self.command("pg_dump").args(["-U", role, "-Fc", "-f", "dump", from]));
+        self.connect().run(&format!("CREATE DATABASE {to} OWNER {role}"));
+        output(self.command("pg_restore").args(["-U", role, "--exit-on-error", "-d", to, "dump"]));
+        self.connect_as(&format!("dbname={to} user={role}"))
+    }
+
+    /// One of PostgreSQL's programs, or any other by its full path, aimed at this server alone.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(self.bindir.join(program));
+        command.current_dir(&self.home).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("PGHOST", self.host()).env("PGUSER", "postgres");
+        command
+    }
+
+    /// The same, run as the owner of the server's files.
+    pub fn owner_command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = self.command(program);
+        if let Some(user) = owner() {
+            command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
+        }
+        command
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.stop(Stop::Crash);
+        if std::thread::panicking() {
+            let log = self.log();
+            let lines: Vec<_> = log.lines().collect();
+            eprintln!("end of server log:\n{}", lines[lines.len().saturating_sub(20)..].join("\n"));
+        }
+    }
+}
+
+/// PostgreSQL refuses to run as root.
+fn owner() -> Option<User> {
+    Uid::effective().is_root().then(|| User::from_name("nobody").unwrap().unwrap())
+}
+
+fn append(path: &Path) -> File {
+    File::options().create(true).append(true).open(path).unwrap()
+}

@@ -1,0 +1,76 @@
+//! How `objectid` is sorted and hashed, below the level of SQL functions.
+
+use std::ffi::c_int;
+
+use pgrx::{Internal, PgMemoryContexts, pg_sys};
+
+use crate::ids::{ObjectId, SortKeys};
+
+// None of these can raise an error, so they need no guard.
+unsafe extern "C-unwind" {
+    safe fn hash_bytes(key: &[u8; 12], length: c_int) -> u32;
+    safe fn hash_bytes_extended(key: &[u8; 12], length: c_int, seed: u64) -> u64;
+    /// The server sorts with inlined code when it finds this very function as the comparator.
+    #[cfg(not(feature = "pg14"))]
+    #[link_name = "ssup_datum_unsigned_cmp"]
+    fn compare_keys(a: pg_sys::Datum, b: pg_sys::Datum, _: pg_sys::SortSupport) -> c_int;
+}
+
+#[cfg(feature = "pg14")]
+extern "C-unwind" fn compare_keys(
+    a: pg_sys::Datum,
+    b: pg_sys::Datum,
+    _: pg_sys::SortSupport,
+) -> c_int {
+    a.value().cmp(&b.value()) as c_int
+}
+
+/// The server's hash of the 12 bytes. Indexes and partitions depend on it, so it never changes.
+pub fn hash(id: ObjectId) -> i32 {
+    hash_bytes(&id.to_bytes(), 12) as i32
+}
+
+/// The same, with a seed.
+pub fn hash_extended(id: ObjectId, seed: i64) -> i64 {
+    hash_bytes_extended(&id.to_bytes(), 12, seed as u64) as i64
+}
+
+/// Gives a sort direct comparisons, and short keys if it can use them.
+pub fn support_sort(mut support: Internal) {
+    // SAFETY: a sort support function is passed this struct.
+    let support = unsafe { support.get_mut::<pg_sys::SortSupportData>() };
+    let support = support.expect("the function is STRICT");
+    support.comparator = Some(compare);
+    if support.abbreviate {
+        let mut memory = PgMemoryContexts::For(support.ssup_cxt);
+        support.ssup_extra = memory.leak_and_drop_on_delete(SortKeys::NEW).cast();
+        support.comparator = Some(compare_keys);
+        support.abbrev_converter = Some(key);
+        support.abbrev_abort = Some(never_give_up);
+        support.abbrev_full_comparator = Some(compare);
+    }
+}
+
+unsafe fn read(datum: pg_sys::Datum) -> ObjectId {
+    // SAFETY: the caller passes an objectid, which points to its 12 bytes.
+    ObjectId::from_bytes(unsafe { *datum.cast_mut_ptr() })
+}
+
+unsafe extern "C-unwind" fn compare(
+    a: pg_sys::Datum,
+    b: pg_sys::Datum,
+    _: pg_sys::SortSupport,
+) -> c_int {
+    // SAFETY: the server passes two values of the type being sorted.
+    unsafe { read(a).cmp(&read(b)) as c_int }
+}
+
+unsafe extern "C-unwind" fn key(id: pg_sys::Datum, support: pg_sys::SortSupport) -> pg_sys::Datum {
+    // SAFETY: the server passes a value of the type, and the struct that `support_sort` filled.
+    unsafe { (*(*support).ssup_extra.cast::<SortKeys>()).key(read(id)).into() }
+}
+
+/// A key costs less than one full comparison, so even many ties are no reason to stop.
+extern "C-unwind" fn never_give_up(_: c_int, _: pg_sys::SortSupport) -> bool {
+    false
+}
