@@ -8,7 +8,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 TARGET=${CARGO_TARGET_DIR:-$PWD/target}
-export VERSION TARGET CONDA_REGISTER_ENVS=false
+export VERSION TARGET
 
 # Root's servers run as `nobody`, who cannot read root's home.
 if ((EUID == 0)); then CACHE=/var/cache/idmint; else CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/idmint; fi

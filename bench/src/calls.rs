@@ -29,11 +29,13 @@ const INPUTS: &str = r#"
       FROM snowflake_nextval() AS id, uuidv7_nextval() AS uuid"#;
 
 pub fn run(server: &Server) {
-    let cases: [(&str, &[&str]); 25] = [
+    let cases: [(&str, &[&str]); 26] = [
         ("id", &[]),
         (NEXTVAL, &[]),
         (CLOCK, &[]),
         (SNOWFLAKE, &[NEXTVAL, CLOCK]),
+        // Its ticks never fill, so it never leads the clock and reads the precise one every time.
+        ("snowflake_nextval('mastodon')", &[NEXTVAL, CLOCK]),
         ("sonyflake_nextval(wide())", &[NEXTVAL]),
         ("objectid_nextval()", &[NEXTVAL]),
         ("snowflake_timestamp(id)", &[CLOCK]),

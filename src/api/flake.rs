@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use pgrx::iter::SetOfIterator;
 use pgrx::pg_extern;
 
-use crate::ids::{self, Flake, Layout, UnixMicros};
+use crate::ids::{self, Flake, Layout, StoredLayout, UnixMicros};
 use crate::pg::{self, Call, OrReport};
 
 /// The input function of the two column types. `int8in` would echo input of any length.
@@ -15,12 +15,13 @@ fn flake_in(input: &CStr, call: Call) -> Option<i64> {
 }
 
 #[pg_extern(sql = false)]
-fn flake_nextval(layout: Layout, call: Call) -> i64 {
+#[inline(always)]
+fn flake_nextval(layout: StoredLayout, call: Call) -> i64 {
     pg::next_flake(layout, call)
 }
 
 #[pg_extern(sql = false)]
-fn flake_batch(count: i32, layout: Layout, call: Call) -> SetOfIterator<'static, i64> {
+fn flake_batch(count: i32, layout: StoredLayout, call: Call) -> SetOfIterator<'static, i64> {
     let count = ids::batch_size(count).or_report();
     SetOfIterator::new((0..count).map(move |_| pg::next_flake(layout, call)))
 }

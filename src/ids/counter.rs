@@ -22,6 +22,8 @@ const FAR_AHEAD: i64 = 60_000_000;
 pub trait Clock {
     /// The wall clock, which may step either way.
     fn now(&mut self) -> UnixMicros;
+    /// A cheaper reading of it, which may be some milliseconds old.
+    fn coarse_now(&mut self) -> UnixMicros;
     /// Returns after `duration`, whatever the wall clock does meanwhile.
     fn sleep(&mut self, duration: Duration);
     /// How far, in microseconds, a burst may run ahead of the wall clock.
@@ -80,6 +82,15 @@ impl Counter {
         Snapshot { counter: self, pace, last: self.0.load(SeqCst) }
     }
 
+    /// Takes the next value and returns its sequence, if the last was in the tick that starts at
+    /// `first_value` and left room.
+    #[inline(always)]
+    pub fn claim_within(&self, first_value: u64, last_sequence: u64) -> Option<u64> {
+        let has_room = |last: u64| last.wrapping_sub(first_value) < last_sequence;
+        let last = self.0.try_update(SeqCst, SeqCst, |last| has_room(last).then_some(last + 1));
+        Some(last.ok()? + 1 - first_value)
+    }
+
     /// Sets the counter back to `now` if it is past `limit`.
     pub fn rewind(&self, pace: Pace, limit: UnixMicros, now: UnixMicros) {
         // Any other counter moves on by one, to fail a claim that was worked out before this.
@@ -112,7 +123,12 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-impl Candidate<'_> {
+impl<'a> Candidate<'a> {
+    /// The counter that it is a value of.
+    pub fn counter(&self) -> &'a Counter {
+        self.from.counter
+    }
+
     /// Ticks since 1970.
     pub fn tick(&self) -> u64 {
         self.value >> self.from.pace.sequence_bits

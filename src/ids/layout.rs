@@ -161,34 +161,42 @@ impl Layout {
             ticks: 1 << (self.time_bits + u8::from(self.era)),
         }
     }
+}
 
-    /// The stored form. Tables, defaults and views hold it, so it never changes.
-    pub fn to_bytes(self) -> [u8; 16] {
-        let mut bytes = [0; 16];
-        bytes[..8].copy_from_slice(&self.epoch_ms.to_le_bytes());
-        bytes[8..10].copy_from_slice(&self.tick_ms.to_le_bytes());
-        bytes[10..].copy_from_slice(&[
-            self.time_bits,
-            self.node_bits,
-            self.worker_bits,
-            self.sequence_bits,
-            self.sequence_first.into(),
-            self.era.into(),
+/// A layout as tables, defaults and views hold it. This form never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StoredLayout(pub u128);
+
+impl From<Layout> for StoredLayout {
+    fn from(layout: Layout) -> Self {
+        let [tick_low, tick_high] = layout.tick_ms.to_le_bytes();
+        let rest = u64::from_le_bytes([
+            tick_low,
+            tick_high,
+            layout.time_bits,
+            layout.node_bits,
+            layout.worker_bits,
+            layout.sequence_bits,
+            layout.sequence_first.into(),
+            layout.era.into(),
         ]);
-        bytes
+        Self(u128::from(rest) << 64 | layout.epoch_ms as u128)
     }
+}
 
-    /// Reads back what [`Layout::to_bytes`] wrote.
-    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+impl From<StoredLayout> for Layout {
+    fn from(StoredLayout(bits): StoredLayout) -> Self {
+        let [.., time_bits, node_bits, worker_bits, sequence_bits, sequence_first, era] =
+            bits.to_le_bytes();
         Self {
-            epoch_ms: i128::from_le_bytes(bytes) as i64,
-            tick_ms: u16::from_le_bytes([bytes[8], bytes[9]]),
-            time_bits: bytes[10],
-            node_bits: bytes[11],
-            worker_bits: bytes[12],
-            sequence_bits: bytes[13],
-            sequence_first: bytes[14] != 0,
-            era: bytes[15] != 0,
+            epoch_ms: bits as i64,
+            tick_ms: (bits >> 64) as u16,
+            time_bits,
+            node_bits,
+            worker_bits,
+            sequence_bits,
+            sequence_first: sequence_first != 0,
+            era: era != 0,
         }
     }
 }

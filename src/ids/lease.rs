@@ -43,7 +43,7 @@ pub trait Database {
 #[derive(Clone, Copy)]
 pub struct Lease {
     end: UnixMicros,
-    generation: u64,
+    pub(super) generation: u64,
 }
 
 impl Lease {
@@ -52,11 +52,10 @@ impl Lease {
 
     /// Whether an ID of `time` may be issued.
     pub(super) fn covers(self, time: UnixMicros, shared: &Shared) -> bool {
-        time < self.end && self.generation == shared.generation.load(SeqCst)
+        time < self.end && self.generation == shared.generation()
     }
 
     /// Whether it covers `time` and need not be renewed yet.
-    #[inline]
     pub(super) fn is_fresh(self, time: UnixMicros, shared: &Shared) -> bool {
         self.covers(UnixMicros(time.0 + UnixMicros::from_seconds(RENEWAL_SECONDS).0), shared)
     }
@@ -65,7 +64,7 @@ impl Lease {
 impl Shared {
     /// A fresh lease for `time`. The floor may rise, so the caller works out its ID again.
     pub(super) fn renew(&self, watermark: &mut impl Watermark, time: UnixMicros) -> Lease {
-        let generation = self.generation.load(SeqCst);
+        let generation = self.generation();
         let stored = self.adopt(watermark);
         let end = stored.max(lease_end(time.max(self.floor())));
         if end > stored {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::counter::{Counter, Pace};
 use super::error::in_range;
-use super::{Clock, Database, Error, Layout, Node, Result, Shared, UnixMicros};
+use super::{Clock, Database, Error, Layout, Node, OpenTick, Result, Shared, UnixMicros};
 
 /// The clock's highest reading is stored only in steps of this many microseconds, to keep
 /// sessions from writing to the same cache line for every ID.
@@ -14,7 +14,6 @@ const HIGHEST_STEP: i64 = 1000;
 const MAX_BATCH: i64 = 100_000_000;
 
 /// Issues the IDs of one node in one layout.
-#[derive(Clone, Copy)]
 pub struct Generator<'a> {
     shared: &'a Shared,
     counter: &'a Counter,
@@ -37,14 +36,13 @@ impl<'a> Generator<'a> {
         Ok(Self { shared, counter, pace, layout, node, epoch_tick, start, end })
     }
 
-    /// The layout of its IDs.
-    pub fn layout(&self) -> Layout {
-        self.layout
-    }
-
-    /// The next ID. A refusal leaves the counter, the watermark and the highest reading alone.
-    #[inline]
-    pub fn next(&self, clock: &mut impl Clock, database: &mut impl Database) -> Result<i64> {
+    /// The next ID, and its tick for the ones that follow. A refusal leaves the counter, the
+    /// watermark and the highest reading alone.
+    pub fn next(
+        &self,
+        clock: &mut impl Clock,
+        database: &mut impl Database,
+    ) -> Result<(i64, OpenTick<'a>)> {
         let mut earned = 0;
         loop {
             let last = self.counter.snapshot(self.pace);
@@ -57,7 +55,8 @@ impl<'a> Generator<'a> {
             }
             let candidate = last.next(now, floor);
             let time = self.in_range(candidate.time)?;
-            if !database.lease().is_fresh(time, self.shared) && self.renew(time, database) {
+            let lease = database.lease();
+            if !lease.is_fresh(time, self.shared) && self.renew(time, database) {
                 continue;
             }
             if candidate.claim(now, clock, &mut earned) {
@@ -65,12 +64,14 @@ impl<'a> Generator<'a> {
                     self.shared.raise_highest(now);
                 }
                 let tick = candidate.tick() - self.epoch_tick;
-                return Ok(self.layout.join(tick, self.node, candidate.sequence()));
+                let id = self.layout.join(tick, self.node, candidate.sequence());
+                let open =
+                    OpenTick::new(self.shared, self.layout, &candidate, id, lease.generation, now);
+                return Ok((id, open));
             }
         }
     }
 
-    #[inline]
     fn in_range(&self, time: UnixMicros) -> Result<UnixMicros> {
         let range = self.start..self.end;
         if range.contains(&time) {
@@ -80,7 +81,6 @@ impl<'a> Generator<'a> {
         }
     }
 
-    #[cold]
     fn tolerate_regression(
         &self,
         now: UnixMicros,
@@ -97,7 +97,6 @@ impl<'a> Generator<'a> {
     }
 
     /// Renews the lease, unless it still covers `time` and another session is seeing to it.
-    #[cold]
     fn renew(&self, time: UnixMicros, database: &mut impl Database) -> bool {
         let wait = !database.lease().covers(time, self.shared);
         let renewed =

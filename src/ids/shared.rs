@@ -23,7 +23,7 @@ pub struct Shared {
     /// Random, and different after every restart.
     pub(super) lifetime: AtomicU64,
     /// Counts the resets of the clock, each of which voids the sessions' leases.
-    pub(super) generation: AtomicU64,
+    generation: AtomicU64,
     /// No 64-bit ID may be older than this.
     floor: AtomicI64,
     /// The clock's highest reading, to within a millisecond.
@@ -84,6 +84,10 @@ impl Shared {
         let by_sequence_bits = &self.flakes[layout.tick_ms.ilog10() as usize];
         let by_node = &by_sequence_bits[usize::from(layout.sequence_bits) - 1];
         (&by_node[node as usize % NODE_SLOTS], flake_pace(layout.tick_ms, layout.sequence_bits))
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation.load(SeqCst)
     }
 
     pub(super) fn floor(&self) -> UnixMicros {

@@ -11,7 +11,7 @@ use crate::ids::UnixMicros;
 const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
 
 /// The wall clock, as `clock_timestamp()` reads it.
-#[inline]
+#[inline(always)]
 pub fn now() -> UnixMicros {
     let mut time = MaybeUninit::<libc::timeval>::uninit();
     // SAFETY: with a valid pointer and no time zone, gettimeofday cannot fail and fills `time`.
@@ -20,6 +20,18 @@ pub fn now() -> UnixMicros {
         time.assume_init()
     };
     UnixMicros(time.tv_sec * 1_000_000 + time.tv_usec)
+}
+
+/// The wall clock as of the kernel's last timer interrupt, at a fifth of the cost.
+#[inline(always)]
+pub fn coarse_now() -> UnixMicros {
+    let mut time = MaybeUninit::<libc::timespec>::uninit();
+    // SAFETY: with a valid pointer and a clock that Linux always has, this fills `time`.
+    let time = unsafe {
+        libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, time.as_mut_ptr());
+        time.assume_init()
+    };
+    UnixMicros(time.tv_sec * 1_000_000 + i64::from(time.tv_nsec as u32 / 1000))
 }
 
 /// Sleeps in a way that a cancel ends.

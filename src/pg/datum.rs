@@ -6,7 +6,7 @@ use pgrx::callconv::{Arg, ArgAbi, BoxRet, FcInfo};
 use pgrx::datum::Datum;
 use pgrx::{IntoDatum, impl_sql_translatable, pg_sys};
 
-use crate::ids::{Layout, ObjectId, UnixMicros, Uuid};
+use crate::ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
 
 /// PostgreSQL counts microseconds from 2000.
 const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
@@ -93,15 +93,23 @@ macro_rules! fixed_width {
     };
 }
 
-fixed_width!(Layout, "bytea");
 fixed_width!(ObjectId, "bytea");
 fixed_width!(Uuid, "uuid");
+argument!(StoredLayout, "bytea", stored_layout);
+argument!(Layout, "bytea", |datum| stored_layout(datum).into());
+result!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
 argument!(Message, "internal", |datum| Self(datum.cast_mut_ptr()));
 argument!(UnixMicros, "timestamptz", |datum| match datum.value() as i64 {
     i64::MIN => Self::MINUS_INFINITY,
     micros => Self(micros.saturating_add(YEAR_2000.0)),
 });
 result!(UnixMicros, |time| timestamptz(time).into());
+
+#[inline(always)]
+fn stored_layout(datum: pg_sys::Datum) -> StoredLayout {
+    // SAFETY: an id_layout points to 16 bytes.
+    StoredLayout(u128::from_le_bytes(unsafe { *datum.cast_mut_ptr() }))
+}
 
 /// For a column of a returned row.
 impl IntoDatum for UnixMicros {

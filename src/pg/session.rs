@@ -9,12 +9,12 @@ use super::local::Local;
 use super::watermark::{self, Watermark};
 use super::{Call, OrReport, clock, random, replication, report, settings, shared};
 use crate::ids::{
-    self, Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, Random,
-    UnixMicros,
+    self, Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, OpenTick,
+    Random, StoredLayout, UnixMicros,
 };
 
-/// The generator last used, so that the hot path parses and checks nothing.
-static GENERATOR: Local<Option<Generator<'static>>> = Local::new(None);
+/// The tick last used. It stands on the node and the lease, and is dropped with either.
+static OPEN_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
 static NODE: Local<Option<Node>> = Local::new(None);
 static LEASE: Local<Lease> = Local::new(Lease::NONE);
 /// The sequence that the lease came from.
@@ -30,15 +30,18 @@ static WARNED_OF_UNSET_NODE: Local<bool> = Local::new(false);
 pub struct Backend;
 
 /// The next 64-bit ID of the configured node.
-#[inline]
-pub fn next_flake(layout: Layout, mut call: Call) -> i64 {
+#[inline(always)]
+pub fn next_flake(layout: StoredLayout, call: Call) -> i64 {
     // A standby is always read-only, so no lease is ever taken during recovery.
     require_writable(c"a 64-bit ID generator");
-    let generator = match GENERATOR.get() {
-        Some(generator) if generator.layout() == layout => generator,
-        _ => new_generator(layout),
-    };
-    generator.next(&mut Backend, &mut call).or_report()
+    // SAFETY: only the server's callbacks change it, and nothing here calls the server. Copying
+    // it out of its cell would add a tenth to the cost of an ID.
+    if let Some(tick) = unsafe { &*OPEN_TICK.as_ptr() }
+        && let Some(id) = tick.next(layout, &mut Backend)
+    {
+        return id;
+    }
+    open_tick(layout.into(), call)
 }
 
 /// The next ObjectId of this process.
@@ -61,7 +64,7 @@ pub fn superuser_watermark(action: &'static CStr, call: Call) -> impl ids::Water
 
 /// Makes the next ID look at the settings and the catalogs again.
 pub fn forget() {
-    GENERATOR.set(None);
+    OPEN_TICK.set(None);
     NODE.set(None);
 }
 
@@ -69,6 +72,7 @@ pub fn forget() {
 pub fn watch_catalogs() {
     extern "C-unwind" fn relation_changed(_: pg_sys::Datum, relation: pg_sys::Oid) {
         if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
+            OPEN_TICK.set(None);
             LEASE.set(Lease::NONE);
         }
     }
@@ -84,7 +88,7 @@ pub fn watch_catalogs() {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn require_writable(action: &CStr) {
     // SAFETY: reads this process's own flag, and raises the error that nextval does.
     unsafe {
@@ -95,13 +99,14 @@ fn require_writable(action: &CStr) {
     }
 }
 
-#[cold]
-fn new_generator(layout: Layout) -> Generator<'static> {
+#[inline(never)]
+fn open_tick(layout: Layout, mut call: Call) -> i64 {
     let node = NODE.get().unwrap_or_else(configured_node);
-    let generator = Generator::new(shared(), layout, node).or_report();
     NODE.set(Some(node));
-    GENERATOR.set(Some(generator));
-    generator
+    let generator = Generator::new(shared(), layout, node).or_report();
+    let (id, tick) = generator.next(&mut Backend, &mut call).or_report();
+    OPEN_TICK.set(Some(tick));
+    id
 }
 
 fn configured_node() -> Node {
@@ -115,16 +120,21 @@ fn configured_node() -> Node {
 }
 
 impl Random for Backend {
-    #[inline]
+    #[inline(always)]
     fn bytes<const N: usize>(&mut self) -> [u8; N] {
         random::bytes()
     }
 }
 
 impl Clock for Backend {
-    #[inline]
+    #[inline(always)]
     fn now(&mut self) -> UnixMicros {
         clock::now()
+    }
+
+    #[inline(always)]
+    fn coarse_now(&mut self) -> UnixMicros {
+        clock::coarse_now()
     }
 
     fn sleep(&mut self, duration: Duration) {
@@ -132,11 +142,12 @@ impl Clock for Backend {
         clock::sleep(duration);
     }
 
-    #[inline]
+    #[inline(always)]
     fn max_drift(&self) -> i64 {
         settings::max_drift()
     }
 
+    #[inline(always)]
     fn max_regression(&self) -> Option<i64> {
         settings::max_regression()
     }
@@ -150,7 +161,6 @@ impl Clock for Backend {
 }
 
 impl Database for Call {
-    #[inline]
     fn lease(&self) -> Lease {
         LEASE.get()
     }

@@ -102,13 +102,19 @@ pub fn node_source() -> String {
 /// `idmint.max_drift` in microseconds.
 #[inline]
 pub fn max_drift() -> i64 {
-    // SAFETY: only this thread writes the value. `get` would check that for every ID.
-    i64::from(unsafe { *MAX_DRIFT_MS.as_ptr() }) * 1000
+    micros(&MAX_DRIFT_MS)
 }
 
 /// `idmint.max_clock_regression` in microseconds, if there is a limit.
+#[inline]
 pub fn max_regression() -> Option<i64> {
-    Some(i64::from(MAX_REGRESSION_MS.get()) * 1000).filter(|&limit| limit >= 0)
+    Some(micros(&MAX_REGRESSION_MS)).filter(|&limit| limit >= 0)
+}
+
+#[inline]
+fn micros(setting: &GucSetting<i32>) -> i64 {
+    // SAFETY: only this thread writes the value. `get` would check that for every ID.
+    i64::from(unsafe { *setting.as_ptr() }) * 1000
 }
 
 fn parse_node(text: &CStr) -> Result<Option<Node>> {
