@@ -38,7 +38,7 @@ impl Session {
     pub fn text(&mut self, sql: &str) -> String {
         match self.try_text(sql) {
             Ok(text) => text,
-            Err(error) => panic!("{sql}\n{error:#?}"),
+            Err(error) => panic!("{sql}\n{error:?}"),
         }
     }
 

@@ -75,6 +75,18 @@ impl Layout {
         Ok(self.join(tick, node, sequence as u64))
     }
 
+    /// `node`'s first ID that follows `previous`, an ID of its own, and is of `time`'s tick or later.
+    pub fn next_after(self, previous: Option<i64>, time: UnixMicros, node: i32) -> Result<i64> {
+        let earliest = self.make(time, node, 0)?;
+        let Some(previous) = previous.filter(|&previous| previous as u64 >= earliest as u64) else {
+            return Ok(earliest);
+        };
+        let previous = Flake::new(previous, self)?;
+        let sequence = previous.sequence() + 1;
+        let tick = previous.tick() + (sequence >> self.sequence_bits) as u64;
+        self.make(self.time_field().start_of(tick), node, sequence % (1 << self.sequence_bits))
+    }
+
     /// The lowest ID of the tick nearest to `time`.
     pub fn min(self, time: UnixMicros) -> i64 {
         self.join(self.time_field().nearest_tick(time), 0, 0)

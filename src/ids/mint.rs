@@ -106,6 +106,6 @@ impl<'a> Generator<'a> {
 }
 
 /// Checks how many IDs a caller asks for at once.
-pub fn batch_size(count: i32) -> Result<usize> {
-    in_range("count", count.into(), 0..=MAX_BATCH).map(|count| count as usize)
+pub fn batch_size(count: i32) -> Result<i32> {
+    in_range("count", count.into(), 0..=MAX_BATCH).map(|_| count)
 }

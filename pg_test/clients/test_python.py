@@ -1,0 +1,80 @@
+"""psycopg and an independent AES-SIV, against the server that PGHOST names."""
+
+import base64
+import datetime
+import random
+import uuid
+
+import psycopg
+import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from psycopg.adapt import Dumper
+from psycopg.pq import Format
+from psycopg.types import TypeInfo
+
+
+@pytest.fixture
+def conn():
+    with psycopg.connect(autocommit=True) as connection:
+        yield connection
+
+
+def one(conn, sql, *values, binary=False):
+    return conn.execute(sql, values, binary=binary).fetchone()
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_generated_ids_come_back_as_python_values(conn, binary):
+    flake, v7 = one(conn, "SELECT snowflake_nextval(), uuidv7_nextval()", binary=binary)
+    mark = "%b" if binary else "%t"
+    sql = f"SELECT snowflake_timestamp({mark}), uuid_timestamp({mark})"
+    epoch = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
+    millis = [(flake >> 22) + 1288834974657, v7.int >> 80]
+    expected = tuple(epoch + datetime.timedelta(milliseconds=ms) for ms in millis)
+    assert one(conn, sql, flake, v7, binary=binary) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "wire"),
+    [
+        ("snowflake", "1533947986218845197", (1533947986218845197).to_bytes(8, "big")),
+        ("sonyflake", "-2", (-2).to_bytes(8, "big", signed=True)),
+        ("objectid", "65920080aabbccddee112233", bytes.fromhex("65920080aabbccddee112233")),
+        ("id_layout", "discord", b"discord"),
+    ],
+)
+def test_each_type_travels_as_text_and_as_binary(conn, name, text, wire):
+    class Raw(Dumper):
+        format = Format.BINARY
+        oid = TypeInfo.fetch(conn, name).oid
+
+        def dump(self, obj):
+            return obj
+
+    conn.adapters.register_dumper(bytes, Raw)
+    assert one(conn, f"SELECT %t::{name}", text, binary=True) == (wire,)
+    assert one(conn, "SELECT %b", wire) == (text,)
+    for damaged in [wire[:-1], wire + b"\0"]:
+        with pytest.raises((psycopg.DataError, psycopg.errors.ProtocolViolation)):
+            one(conn, "SELECT %b", damaged)
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "to_text"),
+    [
+        ("bigint", 8, lambda raw: str(int.from_bytes(raw, "big", signed=True))),
+        ("uuid", 16, lambda raw: str(uuid.UUID(bytes=raw))),
+        ("objectid", 12, bytes.hex),
+    ],
+)
+def test_tokens_are_those_of_an_independent_aes_siv(conn, kind, size, to_text):
+    source = random.Random(1)
+    for context in ["", "orders", "bücher", "c" * 1024] * 25:
+        key, raw = source.randbytes(32), source.randbytes(size)
+        sealed = AESSIV(key).encrypt(raw, [context.encode()])
+        token = base64.urlsafe_b64encode(sealed).decode().rstrip("=")
+        sql = f"SELECT id_mask_{kind}(%s, %s, %s), id_unmask_{kind}(%s, %s, %s)::text"
+        assert one(conn, sql, to_text(raw), key, context, token, key, context) == (
+            token,
+            to_text(raw),
+        )

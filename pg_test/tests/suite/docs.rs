@@ -1,0 +1,76 @@
+//! The examples in the docs, and the reference's list of objects.
+
+use std::fs;
+
+use pg_test::{Server, output, project};
+
+use crate::clients::{node, python};
+
+/// The fenced blocks of one language.
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// A page's SQL runs as one script, and then its programs run. Whatever follows a `=>` in a
+/// comment must be a line of the output, in that order.
+#[test]
+fn every_example_runs_and_prints_what_it_says() {
+    let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    for path in pages.chain([project("README.md")]) {
+        let page = fs::read_to_string(&path).unwrap();
+        let sql: String = blocks(&page, "sql").collect();
+        if sql.is_empty() {
+            continue;
+        }
+        let server = Server::start("");
+        if sql.contains("CREATE EXTENSION idmint") {
+            server.connect().run("DROP EXTENSION idmint");
+        }
+        fs::write(server.path("page.sql"), &sql).unwrap();
+        let options = ["-XAtq", "-v", "ON_ERROR_STOP=1", "-f", "page.sql"];
+        let mut printed = vec![(sql.as_str(), output(server.command("psql").args(options)))];
+        for program in blocks(&page, "js") {
+            let options = ["--input-type=module", "-e", program];
+            printed.push((program, output(node(&server).args(options))));
+        }
+        for program in blocks(&page, "python") {
+            printed.push((program, output(python(&server).args(["-c", program]))));
+        }
+
+        for (source, printed) in printed {
+            let mut lines = printed.lines();
+            let marks = ["-- => ", "// => ", "# => "];
+            let claim = |line| marks.iter().find_map(|mark| str::split_once(line, mark));
+            for (_, claim) in source.lines().filter_map(claim) {
+                assert!(lines.any(|line| line == claim), "{path:?} claims {claim}:\n{printed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_object_has_a_comment_and_is_in_the_reference() {
+    let reference = fs::read_to_string(project("docs/reference.md")).unwrap();
+    let server = Server::start("");
+    let members = server.connect().text(
+        "SELECT type, coalesce(object_names[2], ''), identity, description IS NOT NULL
+           FROM (SELECT classid, objid FROM pg_depend
+                  WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')) AS m
+           LEFT JOIN pg_description ON (classoid, objoid) = (classid, objid),
+                pg_identify_object_as_address(classid, objid, 0),
+                pg_describe_object(classid, objid, 0) AS identity
+          WHERE identity !~ '^type (.*\\[\\]|idmint_status)$'",
+    );
+    assert!(members.lines().count() > 100);
+    for member in members.lines() {
+        assert!(member.ends_with("|t"), "no comment: {member}");
+        // The reference writes X for a prefix that can be snowflake or sonyflake.
+        let name = member.split('|').nth(1).unwrap();
+        let shared = name.replacen("snowflake_", "X_", 1).replacen("sonyflake_", "X_", 1);
+        let is_listed =
+            |name: &str| ['(', '`'].iter().any(|end| reference.contains(&format!("`{name}{end}")));
+        assert!(name.is_empty() || is_listed(name) || is_listed(&shared), "not listed: {member}");
+    }
+}

@@ -1,0 +1,123 @@
+//! The extension is trusted: an ordinary owner installs it, and gains nothing by that.
+
+use pg_test::{Server, Session};
+
+/// Uses every part of the extension that is written in SQL, and leans on no search path.
+fn exercise(session: &mut Session, schema: &str) {
+    for statement in [
+        "SELECT @.idmint_define_layout('acme', 'discord', 'public')",
+        "CREATE TABLE public.events (id @.snowflake DEFAULT public.acme_nextval()) PARTITION BY RANGE (id)",
+        "SELECT @.idmint_create_partitions('public.events', '2026-01-01Z', '2126-01-01Z', '10 years')",
+        "INSERT INTO public.events DEFAULT VALUES",
+        "SELECT public.acme_parts(id) FROM public.events WHERE public.acme_between(id, 'epoch')",
+        "CREATE TABLE public.old (id serial PRIMARY KEY, f bigint, u pg_catalog.uuid, o @.objectid, at pg_catalog.date)",
+        "INSERT INTO public.old (at) VALUES ('2020-01-01')",
+        "SELECT @.sequence_interleave('public.old_id_seq', 1, 2), @.ticket_batch('public.old_id_seq', 2)",
+        "SELECT @.idmint_convert('public.old', 'id', dry_run => false)",
+        "CALL @.idmint_backfill('public.old', 'f', 'at')",
+        "CALL @.idmint_backfill('public.old', 'u', 'at')",
+        "CALL @.idmint_backfill('public.old', 'o', 'at')",
+        "SELECT @.uuid_parts(u), @.objectid_parts(o), pg_catalog.to_jsonb(o)::@.objectid FROM public.old
+          WHERE @.uuidv7_between(u, 'epoch') AND @.objectid_between(o, 'epoch')",
+        "TABLE @.idmint_status",
+    ] {
+        session.run(&statement.replace('@', schema));
+    }
+}
+
+#[test]
+fn an_owner_installs_it_in_any_schema_and_restores_a_dump() {
+    let server = Server::start("");
+    let mut owner = server.database_of("owner", "shop");
+    owner.run(
+        r#"DROP EXTENSION idmint; CREATE SCHEMA "ID mint"; SET search_path = '';
+           CREATE EXTENSION idmint SCHEMA "ID mint""#,
+    );
+    exercise(&mut owner, r#""ID mint""#);
+    owner.run(r#"GRANT ALL ON ALL SEQUENCES IN SCHEMA "ID mint" TO PUBLIC"#);
+
+    let mut restored = server.dump_and_restore("owner", "shop", "restored");
+    assert_eq!(restored.text("TABLE old"), owner.text("TABLE public.old"));
+    let insert = "INSERT INTO public.old DEFAULT VALUES RETURNING id";
+    assert!(owner.int(insert) < restored.int(insert));
+}
+
+#[test]
+fn objects_planted_beforehand_capture_no_call() {
+    let server = Server::start("");
+    let mut owner = server.database_of("owner", "shop");
+    // For every function and operator of the server's that could be meant: a twin that fails, and
+    // others whose arguments fit more closely than a variadic or polymorphic one does.
+    owner.run(
+        r#"DROP EXTENSION idmint; CREATE SCHEMA trap;
+        DO $$
+        DECLARE
+            body constant text := ' LANGUAGE plpgsql AS ''BEGIN RAISE ''''captured''''; END''';
+            types constant text[] := '{text, name, integer, bigint, smallint, numeric, oid, regclass, timestamptz, uuid, jsonb, boolean}';
+            r record;
+        BEGIN
+            FOR r IN SELECT n, array_to_string(array_fill(t, ARRAY[arity]), ', ') AS arguments
+                       FROM unnest('{format, concat, replace, unnest, aclexplode, make_interval, starts_with,
+                                     translate, pg_sleep, num_nulls, numeric, snowflake_node, uuid_version}'::text[]) AS n,
+                            unnest(types || '{aclitem[], oid[], text[]}') AS t, generate_series(1, 3) AS arity
+                      WHERE (n, t) NOT IN (('uuid_version', 'uuid'), ('snowflake_node', 'bigint'))
+            LOOP
+                EXECUTE format('CREATE FUNCTION trap.%I(%s) RETURNS text', r.n, r.arguments) || body;
+            END LOOP;
+            FOR r IN SELECT a, b FROM unnest(types) AS a, unnest(types) AS b LOOP
+                EXECUTE format('CREATE FUNCTION trap.fail(%s, %s) RETURNS boolean', r.a, r.b) || body;
+                EXECUTE (SELECT string_agg(format('CREATE OPERATOR trap.%s (LEFTARG = %s, RIGHTARG = %s, FUNCTION = trap.fail)',
+                                                  operator, r.a, r.b), ';')
+                           FROM unnest('{=, <>, <, <=, >, >=, +, ||}'::text[]) AS operator);
+            END LOOP;
+        END $$;
+        CREATE TABLE trap.pg_class (); CREATE TABLE trap.pg_locks (); CREATE DOMAIN trap.text AS boolean"#,
+    );
+    owner.run("CREATE EXTENSION idmint SCHEMA trap");
+    let outside = "SELECT pg_describe_object(d.classid, d.objid, 0), pg_describe_object(d.refclassid, d.refobjid, 0)
+                     FROM pg_depend d JOIN pg_shdepend s ON (s.classid, s.objid) = (d.refclassid, d.refobjid)
+                    WHERE s.refobjid = 'owner'::regrole AND d.objid > (SELECT oid FROM pg_extension WHERE extname = 'idmint')
+                      AND d.refclassid NOT IN ('pg_namespace'::regclass, 'pg_extension'::regclass)";
+    assert_eq!(owner.text(outside), "");
+    owner.run("SET search_path = trap, pg_catalog");
+    exercise(&mut owner, "trap");
+}
+
+#[test]
+fn others_may_generate_but_not_administer() {
+    let server = Server::start("");
+    server.connect().run(
+        "CREATE ROLE app LOGIN; DROP EXTENSION idmint;
+         ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
+         CREATE EXTENSION idmint;
+         CREATE TABLE theirs (id serial, new bigint, at date); INSERT INTO theirs (at) VALUES ('2020-01-01');
+         CREATE TABLE parted (id uuid) PARTITION BY RANGE (id)",
+    );
+    let mut app = server.connect_as("user=app");
+    assert!(app.holds("snowflake_nextval() > 0 AND count(*) = 8 FROM idmint_status"));
+    for forbidden in [
+        "SELECT idmint_advance(now())",
+        "SELECT idmint_reset_clock()",
+        "SELECT setval('idmint_watermark', 0)",
+        "SELECT sequence_interleave('theirs_id_seq', 1, 2)",
+        "SELECT idmint_create_partitions('parted', now(), now() + '1 day', '1 day')",
+        "CALL idmint_backfill('theirs', 'new', 'at')",
+    ] {
+        app.refused(forbidden, "42501");
+    }
+    app.refused("SELECT idmint_convert('theirs', 'id', dry_run => false)", "55000");
+}
+
+#[test]
+fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_safe() {
+    let server = Server::start("");
+    let exceptions = server.connect().text(
+        "SELECT string_agg(proname || ':' || provolatile::text || proparallel::text, ' ' ORDER BY proname)
+           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(idmint|sequence|ticket)_'
+            AND (provolatile, proparallel) <> ('i', 's')",
+    );
+    let expected = "objectid_nextval:vs snowflake_batch:vu snowflake_nextval:vu sonyflake_batch:vu \
+        sonyflake_nextval:vu uuidv1:vs uuidv2:vs uuidv4:vs uuidv6:vs uuidv7:vs uuidv7_at:vs \
+        uuidv7_nextval:vs";
+    assert_eq!(exceptions, expected);
+}

@@ -1,0 +1,120 @@
+//! Clients that take IDs, and the record of every ID that one received.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use pg_test::{Server, Session, eventually};
+
+/// The IDs of one node and layout.
+#[derive(Default)]
+pub struct Ledger {
+    seen: HashSet<i64>,
+    highest: i64,
+}
+
+impl Ledger {
+    /// Adds what some sessions received, all of it after all that is already recorded.
+    #[track_caller]
+    pub fn record(&mut self, sessions: impl IntoIterator<Item = Vec<i64>>) {
+        let earlier = self.highest;
+        for ids in sessions {
+            let repeats = ids.iter().filter(|&&id| !self.seen.insert(id)).count();
+            assert_eq!(repeats, 0, "repeats among {} IDs", ids.len());
+            assert!(ids.is_sorted(), "a session's IDs went down");
+            assert!(ids.iter().all(|&id| id > earlier), "an ID is below an earlier one");
+            self.highest = self.highest.max(ids.last().copied().unwrap_or(0));
+        }
+    }
+
+    /// Adds a few IDs that `session` takes now.
+    #[track_caller]
+    pub fn sample(&mut self, session: &mut Session) {
+        self.record([session.ints("SELECT sonyflake_batch(2000)")]);
+    }
+
+    pub fn count(&self) -> usize {
+        self.seen.len()
+    }
+}
+
+/// Sessions that take Sonyflakes until their connection ends. Ticks of that layout fill easily,
+/// so a time that is used twice gives repeats.
+pub struct Load(Vec<JoinHandle<Vec<i64>>>);
+
+impl Load {
+    /// Returns once every session has some IDs. One commits, one rolls back, and one stays in a
+    /// transaction that never ends.
+    pub fn start(server: &Server) -> Self {
+        let take = "SELECT sonyflake_batch(200)";
+        let clients = [
+            ("", take.to_owned()),
+            ("", format!("BEGIN; {take}; ROLLBACK")),
+            ("BEGIN", take.to_owned()),
+        ];
+        let busy = Arc::new(AtomicUsize::new(0));
+        let spawn = |(first, repeated): (&str, String)| {
+            let (mut session, busy) = (server.connect(), busy.clone());
+            session.run(first);
+            thread::spawn(move || {
+                let mut ids = Vec::new();
+                while let Ok(text) = session.try_text(&repeated) {
+                    ids.extend(text.lines().map(|id| id.parse::<i64>().unwrap()));
+                    busy.fetch_add((ids.len() == 2000).into(), SeqCst);
+                }
+                ids
+            })
+        };
+        let threads: Vec<_> = clients.into_iter().map(spawn).collect();
+        eventually("all sessions are busy", || busy.load(SeqCst) == threads.len());
+        Self(threads)
+    }
+
+    /// What each session received. Their connections must have been ended.
+    pub fn finish(self) -> Vec<Vec<i64>> {
+        self.0.into_iter().map(|thread| thread.join().unwrap()).collect()
+    }
+}
+
+/// Runs `work` in each session at the same time.
+pub fn in_parallel<T: Send>(
+    sessions: impl IntoIterator<Item = Session>,
+    work: impl Fn(&mut Session) -> T + Sync,
+) -> Vec<T> {
+    thread::scope(|scope| {
+        let work = &work;
+        let spawn = |mut session| scope.spawn(move || work(&mut session));
+        let threads: Vec<_> = sessions.into_iter().map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+/// Repeats `step` on another thread for as long as `work` runs, and at least once before.
+pub fn meanwhile<T>(mut step: impl FnMut() + Send, work: impl FnOnce() -> T) -> T {
+    step();
+    let (running, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while finished.try_recv() == Err(mpsc::TryRecvError::Empty) {
+                step();
+            }
+        });
+        let _running = running;
+        work()
+    })
+}
+
+/// Runs `sql` until it waits for something of this `wait_event_type`, and cancels it there.
+pub fn cancel_when_waiting(server: &Server, session: &mut Session, sql: &str, wait: &str) {
+    let pid = session.int("SELECT pg_backend_pid()");
+    let cancel = format!(
+        "SELECT pg_cancel_backend(pid) FROM pg_stat_activity
+          WHERE pid = {pid} AND wait_event_type = '{wait}'"
+    );
+    thread::scope(|scope| {
+        scope.spawn(|| session.refused(sql, "57014"));
+        let mut admin = server.connect();
+        eventually("the statement waits", || admin.text(&cancel) == "t");
+    });
+}

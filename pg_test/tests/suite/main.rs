@@ -1,0 +1,22 @@
+//! Tests against real servers. They are one program, so that it is linked once.
+
+mod backfill;
+mod clients;
+mod clock;
+mod concurrency;
+mod convert;
+mod crash;
+mod databases;
+mod docs;
+mod install;
+mod load;
+mod partitions;
+mod ranges;
+mod regress;
+mod replication;
+mod sequences;
+mod settings;
+mod soak;
+mod types;
+mod upgrade;
+mod vectors;

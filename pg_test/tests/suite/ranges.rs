@@ -1,0 +1,115 @@
+//! `_between` is exact, and the planner sees through it.
+
+use pg_test::{Server, Session};
+
+/// A key's type, a call that makes one of the time `at`, and a test on `id` for SINCE and UNTIL.
+const KEYS: [(&str, &str, &str); 7] = [
+    ("bigint", "snowflake_min(at)", "snowflake_between(id, SINCE, UNTIL)"),
+    ("snowflake", "snowflake_max(at)", "snowflake_between(id, SINCE, UNTIL)"),
+    ("bigint", "sonyflake_min(at)", "sonyflake_between(id, SINCE, UNTIL)"),
+    ("bigint", "acme_min(at)", "acme_between(id, SINCE, UNTIL)"),
+    ("bigint", "eras_min(at)", "eras_between(id, SINCE, UNTIL)"),
+    ("uuid", "uuidv7_at(at)", "uuidv7_between(id, SINCE, UNTIL)"),
+    ("objectid", "objectid_min(at)", "objectid_between(id, SINCE, UNTIL)"),
+];
+
+/// `eras` changes era two days ago, in the middle of the rows.
+fn define_layouts(session: &mut Session) {
+    session.run(
+        "SELECT idmint_define_layout('acme', 'discord');
+         SELECT idmint_define_layout('eras', make_id_layout(
+             epoch => now() - interval '2 days' - 2 ^ 39 * interval '1 ms',
+             time_bits => 39, node_bits => 12, era => true))",
+    );
+}
+
+#[test]
+fn between_agrees_with_the_decoded_time_for_any_bounds() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    define_layouts(&mut session);
+    session.run(
+        "SELECT setseed(0.5);
+         CREATE TABLE times AS
+         SELECT at + shift AS at
+           FROM (SELECT to_timestamp(random() * 8e9 - 1e8) FROM generate_series(1, 4)
+                 UNION SELECT unnest(ARRAY['epoch', '2026-01-01 12:00Z', '2106-02-07 06:28:15Z',
+                     snowflake_timestamp(0), sonyflake_timestamp(0), eras_timestamp(~(1::bigint << 63)),
+                     snowflake_timestamp(~(1::bigint << 63)), eras_timestamp(-1),
+                     uuid_timestamp(uuidv7_max('infinity'))])) AS marks (at),
+                unnest('{-0.000001, 0, 0.0005, 1}'::interval[]) AS shift
+          UNION SELECT unnest('{infinity, -infinity, 294276-12-31, 4713-01-01 BC}'::timestamptz[])",
+    );
+    for family in ["snowflake", "sonyflake", "acme", "eras", "uuidv7", "objectid"] {
+        let outcome = session.text(&format!(
+            "SELECT count(*) FILTER (WHERE by_key IS DISTINCT FROM by_time), bool_or(by_key)
+               FROM (SELECT {family}_min(at) FROM times UNION SELECT {family}_max(at) FROM times) AS ids (id),
+                    times AS since, times AS until, {family}_timestamp(id) AS made,
+                    LATERAL (SELECT {family}_between(id, since.at, until.at) AS by_key,
+                                    since.at <= made AND made < until.at AS by_time) AS tests"
+        ));
+        assert_eq!(outcome, "0|t", "{family}");
+        assert!(session.holds(&format!("{family}_between(NULL, 'infinity', '-infinity') IS NULL")));
+    }
+}
+
+#[test]
+fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
+    let server = Server::start("plan_cache_mode = force_generic_plan");
+    let mut session = server.connect();
+    define_layouts(&mut session);
+    session.run(
+        "CREATE FUNCTION costly(at timestamptz) RETURNS timestamptz STABLE LANGUAGE plpgsql
+             AS 'BEGIN RETURN at; END'",
+    );
+    let noon = "date_trunc('day', now()) - interval '12 hours'";
+    let constant = format!("'{}'::timestamptz", session.text(&format!("SELECT {noon}")));
+
+    for (kind, make, between) in KEYS {
+        let default = make.replace("_min(at)", "_nextval()").replace("_max(at)", "_nextval()");
+        session.run(&format!(
+            "DROP TABLE IF EXISTS events;
+             CREATE TABLE events (id {kind} PRIMARY KEY DEFAULT {}, at timestamptz) PARTITION BY RANGE (id);
+             SELECT idmint_create_partitions('events', {noon} - interval '4 days', now(), '1 day');
+             INSERT INTO events SELECT {make}, at
+               FROM generate_series({noon} - interval '4 days', now(), '20 s') AS at;
+             ANALYZE events",
+            default.replace("(at)", "(now())")
+        ));
+        for bound in
+            [&constant, noon, "$1", &format!("(SELECT {noon})"), &format!("costly({noon})")]
+        {
+            let condition = between.replace("SINCE", bound);
+            let condition = condition.replace("UNTIL", &format!("{bound} + interval '10 min'"));
+            session.run(&format!(
+                "DEALLOCATE ALL; PREPARE q (timestamptz) AS SELECT count(at) FROM events WHERE {condition}"
+            ));
+            assert_eq!(session.int(&format!("EXECUTE q ({noon})")), 30, "{condition}");
+            let plan = session.text(&format!("EXPLAIN ANALYZE EXECUTE q ({noon})"));
+            let ran =
+                |line: &&str| line.contains(" on events_") && !line.contains("never executed");
+            let scanned = plan.lines().filter(ran).filter(|line| !line.contains("Bitmap Index"));
+            // The partition that ends the first era has no upper bound, so it is probed too.
+            let most = 1 + usize::from(between.starts_with("eras"));
+            assert!(scanned.count() <= most, "{condition}\n{plan}");
+            assert!(
+                plan.contains("Index Cond") && !plan.contains("_between"),
+                "{condition}\n{plan}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_volatile_bound_is_evaluated_once_and_a_correlated_one_for_each_row() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.run(
+        "CREATE SEQUENCE calls;
+         SELECT objectid_between(objectid_nextval(), (SELECT to_timestamp(nextval('calls'))))",
+    );
+    assert_eq!(session.int("SELECT last_value FROM calls"), 1);
+    let correlated = "SELECT n FROM generate_series(1, 5) AS n
+                       WHERE objectid_between(objectid_min(to_timestamp(3)), (SELECT to_timestamp(n)))";
+    assert_eq!(session.ints(correlated), [1, 2, 3]);
+}

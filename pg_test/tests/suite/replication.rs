@@ -1,0 +1,170 @@
+//! More than one server.
+
+use std::process::Child;
+
+use pg_test::{Server, Session, Stop, eventually, major};
+
+use crate::load::{Ledger, Load, in_parallel};
+
+const ORDERS: &str = "CREATE TABLE orders (id bigint PRIMARY KEY DEFAULT snowflake_nextval())";
+const INSERT: &str = "INSERT INTO orders SELECT FROM generate_series(1, 5000)";
+const BY_NODE: &str = "SELECT snowflake_node(id), count(*) FROM orders GROUP BY 1 ORDER BY 1";
+
+#[test]
+fn a_promoted_standby_whose_clock_is_behind_repeats_nothing() {
+    let mut primary = Server::with_clock("");
+    let standby = primary.standby(-60.0);
+    let mut early = standby.connect();
+    early.refused("SELECT sonyflake_nextval()", "25006");
+    early.refused("SELECT idmint_advance(now())", "25006");
+    assert!(
+        early.holds("uuid_timestamp(uuidv7_nextval()) >= objectid_timestamp(objectid_nextval())")
+    );
+    assert_eq!(early.int("SELECT snowflake_node(4096)"), 1);
+
+    // A clean stop sends all WAL. What an abrupt one loses is the documented limit.
+    let load = Load::start(&primary);
+    primary.stop(Stop::Clean);
+    let mut ledger = Ledger::default();
+    ledger.record(load.finish());
+
+    standby.connect().run("SELECT pg_promote(wait => false)");
+    eventually("it is promoted", || early.text("SHOW transaction_read_only") == "off");
+    ledger.sample(&mut early);
+    ledger.sample(&mut standby.connect());
+}
+
+#[test]
+fn ids_in_commits_that_reached_the_standby_outlive_a_crashed_primary() {
+    let mut primary = Server::with_clock("");
+    let standby = primary.standby(-60.0);
+    let mut survivor = standby.connect();
+    primary.connect().run("CREATE TABLE kept AS SELECT sonyflake_batch(5000) AS id");
+    eventually("the commit has arrived", || survivor.try_text("TABLE kept").is_ok());
+    primary.stop(Stop::Crash);
+
+    survivor.run("SELECT pg_promote(wait => false)");
+    eventually("it is promoted", || survivor.text("SHOW transaction_read_only") == "off");
+    let mut ledger = Ledger::default();
+    ledger.record([survivor.ints("SELECT id FROM kept ORDER BY id")]);
+    ledger.sample(&mut survivor);
+}
+
+fn writer(node: u32) -> Server {
+    let server = Server::start(&format!("wal_level = logical\nidmint.node_id = {node}"));
+    server.connect().run(&format!("{ORDERS}; CREATE PUBLICATION orders FOR TABLE orders"));
+    server
+}
+
+fn subscribe(subscriber: &Server, publisher: &Server, options: &str) {
+    subscriber.connect().run(&format!(
+        "CREATE SUBSCRIPTION orders CONNECTION '{}' PUBLICATION orders
+           WITH (copy_data = false{options})",
+        publisher.conninfo()
+    ));
+}
+
+#[test]
+fn two_writers_that_replicate_to_each_other_never_conflict() {
+    if major() < 16 {
+        return eprintln!("skipped: replication in both directions needs PostgreSQL 16");
+    }
+    let servers = [writer(1), writer(2)];
+    subscribe(&servers[0], &servers[1], ", origin = none");
+    subscribe(&servers[1], &servers[0], ", origin = none");
+    in_parallel(servers.iter().map(Server::connect), |session| session.run(&[INSERT; 4].join(";")));
+    for mut session in servers.iter().map(Server::connect) {
+        eventually("all rows have arrived", || session.text(BY_NODE) == "1|20000\n2|20000");
+    }
+}
+
+#[test]
+fn a_default_fires_in_an_apply_worker_with_the_subscriber_s_node() {
+    let (publisher, subscriber) = (writer(1), writer(2));
+    let mut session = subscriber.connect();
+    session.run("ALTER TABLE orders ADD received bigint UNIQUE DEFAULT snowflake_nextval()");
+    subscribe(&subscriber, &publisher, "");
+    publisher.connect().run(INSERT);
+    let received = BY_NODE.replace("(id)", "(received)");
+    eventually("all rows have arrived", || session.text(&received) == "2|5000");
+}
+
+#[test]
+fn an_unset_node_in_a_replicated_database_is_reported_once_a_session() {
+    let server = Server::start("wal_level = logical");
+    let warnings = |session: &mut Session| {
+        session.notices();
+        session.run("SELECT snowflake_nextval(); SELECT sonyflake_nextval()");
+        session.notices().iter().filter(|notice| notice.contains("node_id is not set")).count()
+    };
+    let subscription = format!(
+        "SUBSCRIPTION s CONNECTION '{}' PUBLICATION p WITH (connect = false)",
+        server.conninfo()
+    );
+    for (name, object) in [("publishes", "PUBLICATION p"), ("subscribes", &subscription)] {
+        let mut app = server.database_of("app", name);
+        assert_eq!(warnings(&mut app), 0);
+        server.connect_as(&format!("dbname={name}")).run(&format!("CREATE {object}"));
+        assert_eq!([warnings(&mut app), warnings(&mut app)], [1, 0]);
+        let mut set = server.connect_as(&format!("dbname={name} options=-cidmint.node_id=0"));
+        assert_eq!(warnings(&mut set), 0);
+    }
+    assert_eq!(warnings(&mut server.connect()), 0);
+}
+
+#[test]
+fn a_table_sharded_with_postgres_fdw_takes_ids_from_every_server() {
+    let servers = [1, 2, 3].map(|node| Server::start(&format!("idmint.node_id = {node}")));
+    let mut coordinator = servers[0].connect();
+    coordinator.run(
+        "CREATE EXTENSION postgres_fdw;
+         CREATE TABLE orders (id bigint DEFAULT snowflake_nextval()) PARTITION BY HASH (id)",
+    );
+    for (i, shard) in servers[1..].iter().enumerate() {
+        shard.connect().run(ORDERS);
+        coordinator.run(&format!(
+            "CREATE SERVER s{i} FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{}', dbname 'postgres');
+             CREATE USER MAPPING FOR postgres SERVER s{i};
+             CREATE FOREIGN TABLE shard{i} PARTITION OF orders FOR VALUES WITH (MODULUS 2, REMAINDER {i})
+                 SERVER s{i} OPTIONS (table_name 'orders')",
+            shard.host()
+        ));
+    }
+    in_parallel(servers.iter().map(Server::connect), |session| session.run(INSERT));
+    assert_eq!(coordinator.text(BY_NODE), "1|5000\n2|5000\n3|5000");
+    let recent = "SELECT count(DISTINCT id) FROM orders WHERE snowflake_between(id, '2020-01-01Z')";
+    assert_eq!(coordinator.int(recent), 15_000);
+    let plan = coordinator.text(&format!("EXPLAIN VERBOSE {recent}"));
+    assert!(plan.contains("FROM public.orders WHERE ((id > "), "{plan}");
+}
+
+struct Pooler(Child);
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn clients_behind_pgbouncer_in_transaction_mode_get_distinct_rising_ids() {
+    let server = Server::start("idmint.node_id = 7");
+    let settings = format!(
+        "[databases]\npostgres = {}\n[pgbouncer]\nunix_socket_dir = {}\nlisten_port = 6432\n\
+         auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n",
+        server.conninfo(),
+        server.host()
+    );
+    std::fs::write(server.path("pgbouncer.ini"), settings).unwrap();
+    let mut pgbouncer = server.owner_command("/usr/sbin/pgbouncer");
+    let _pooler = Pooler(pgbouncer.args(["-q", "pgbouncer.ini"]).spawn().unwrap());
+    let connect = || Session::connect(&server.conninfo().replace("port=5432", "port=6432"));
+    eventually("the pooler is up", || connect().is_ok());
+
+    let mut ledger = Ledger::default();
+    ledger.record(in_parallel((0..8).map(|_| connect().unwrap()), |session| {
+        (0..500).map(|_| session.int("SELECT snowflake_nextval()")).collect()
+    }));
+    assert_eq!(ledger.count(), 4000);
+    assert_eq!(connect().unwrap().int("SELECT snowflake_node(snowflake_nextval())"), 7);
+}

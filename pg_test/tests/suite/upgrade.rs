@@ -1,0 +1,117 @@
+//! What one version stored, the next one opens: of idmint, and of PostgreSQL.
+
+use std::fs;
+
+use pg_test::{Server, Session, Stop, bindir, output, project};
+
+use crate::load::Ledger;
+
+/// Every type, as a value, in defaults, in indexes and in partition bounds.
+const STORE: &str = "
+    SELECT idmint_define_layout('acme', make_id_layout('sonyflake', epoch => '2020-11-11Z'));
+    CREATE TABLE things (
+        id snowflake PRIMARY KEY DEFAULT snowflake_nextval(),
+        sony sonyflake DEFAULT acme_nextval(),
+        uuid uuid DEFAULT public.uuidv7(),
+        object objectid DEFAULT objectid_nextval(),
+        layout id_layout DEFAULT make_id_layout(era => true),
+        made timestamptz GENERATED ALWAYS AS (acme_timestamp(sony)) STORED
+    ) PARTITION BY RANGE (id);
+    SELECT idmint_create_partitions('things', now(), now() + '2 days', '1 day');
+    CREATE INDEX ON things (object);
+    CREATE TABLE hashed (object objectid PRIMARY KEY) PARTITION BY HASH (object);
+    CREATE TABLE even PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+    CREATE TABLE odd PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+    CREATE VIEW recent AS SELECT * FROM things WHERE snowflake_between(id, now() - interval '1 day');
+    INSERT INTO things SELECT FROM generate_series(1, 1000);
+    INSERT INTO hashed SELECT object FROM things";
+
+const READ: &str = "SELECT * FROM recent ORDER BY id";
+
+fn assert_whole(session: &mut Session, stored: &str) {
+    assert_eq!(stored.lines().count(), 1000);
+    assert_eq!(session.text(READ), stored);
+    let object = session.text("SELECT max(object) FROM things");
+    session.refused(&format!("INSERT INTO hashed VALUES ('{object}')"), "23505");
+    assert!(session.holds(&format!("count(*) = 1 FROM things WHERE object = '{object}'")));
+    let added = "INSERT INTO things DEFAULT VALUES RETURNING uuid_version(uuid)";
+    assert_eq!(session.int(added), 7);
+}
+
+/// The definition of every object of the extension. This disowns them, so that pg_dump prints them.
+fn surface(server: &Server, database: &str) -> Vec<String> {
+    server.connect_as(&format!("dbname={database}")).run(
+        "DELETE FROM pg_init_privs WHERE privtype = 'e';
+         DELETE FROM pg_depend
+          WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')",
+    );
+    let dump = output(server.command("pg_dump").args(["--schema-only", database]));
+    // Lines with a backslash hold a random key.
+    dump.lines().filter(|line| !line.starts_with('\\')).map(String::from).collect()
+}
+
+#[test]
+fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
+    let server = Server::start("");
+    let current =
+        server.connect().text("SELECT extversion FROM pg_extension WHERE extname = 'idmint'");
+    let expected = surface(&server, "postgres");
+    assert!(
+        expected.iter().any(|line| line.starts_with("CREATE FUNCTION public.snowflake_nextval"))
+    );
+    let scripts = output(server.command("pg_config").arg("--sharedir")) + "/extension";
+
+    for (i, file) in fs::read_dir(project("sql/released")).unwrap().enumerate() {
+        let path = file.unwrap().path();
+        let version = path.file_stem().unwrap().to_str().unwrap().trim_start_matches("idmint--");
+        // Under a name of its own, with an empty step to the version that it really is.
+        fs::copy(&path, format!("{scripts}/idmint--frozen{i}.sql")).unwrap();
+        fs::write(format!("{scripts}/idmint--frozen{i}--{version}.sql"), "").unwrap();
+
+        let mut owner = server.database_of("owner", &format!("release{i}"));
+        let install = format!("CREATE EXTENSION idmint VERSION frozen{i}");
+        let update = format!("ALTER EXTENSION idmint UPDATE TO '{current}'");
+        owner.run(&format!("DROP EXTENSION idmint; {install}; {STORE}"));
+        let stored = owner.text(READ);
+        owner.run(&update);
+        assert_whole(&mut owner, &stored);
+
+        owner.run(&format!(
+            "DROP TABLE things, hashed CASCADE; DROP EXTENSION idmint CASCADE; {install}; {update}"
+        ));
+        let updated = surface(&server, &format!("release{i}"));
+        let difference = updated.iter().zip(&expected).find(|(a, b)| a != b);
+        assert!(
+            updated == expected,
+            "the SQL differs from what release {version} updates to, first at {difference:#?}; \
+             see \"Changing the SQL\" in CONTRIBUTING.md"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs two versions of PostgreSQL; make test runs it when it has 15 and 18"]
+fn pg_upgrade_keeps_every_type_and_the_watermark() {
+    let old_bindir = std::env::var("IDMINT_OUTER_BINDIR").unwrap();
+    let mut old = Server::initdb(old_bindir.clone().into(), "").started();
+    let mut owner = old.database_of("owner", "shop");
+    owner.run(&STORE.replace("public.uuidv7()", "uuidv7()"));
+    let (stored, mut ledger) = (owner.text(READ), Ledger::default());
+    ledger.sample(&mut owner);
+    old.stop(Stop::Clean);
+
+    let mut new = Server::initdb(bindir(), "");
+    let mut pg_upgrade = new.owner_command("pg_upgrade");
+    output(
+        pg_upgrade.args(["--no-sync", "-b", &old_bindir, "-D", "data", "-d"]).arg(old.path("data")),
+    );
+    new.set_clock(-600.0);
+    new.resume();
+
+    let mut owner = new.connect_as("dbname=shop user=owner");
+    ledger.sample(&mut owner);
+    assert_whole(&mut owner, &stored);
+    let default = "SELECT column_default FROM information_schema.columns
+                    WHERE (table_name, column_name) = ('things', 'uuid')";
+    assert_eq!(owner.text(default), "public.uuidv7()");
+}

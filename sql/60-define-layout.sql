@@ -1,0 +1,120 @@
+-- Naming a layout once, and finding the layout that a column uses.
+
+CREATE FUNCTION idmint_define_layout(
+    name text, layout id_layout, schema name DEFAULT current_schema()
+) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    prefix constant text := btrim(name, E' \t\r\n');
+    literal constant text := format('%L::@extschema@.id_layout', layout);
+    existing text;
+    member record;
+BEGIN
+    IF num_nulls(prefix, layout, schema) > 0 OR octet_length(prefix) NOT BETWEEN 1 AND 52 THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'invalid name, layout or schema',
+            DETAIL = 'None may be NULL, and the name must be 1 to 52 bytes long.',
+            HINT = 'The name starts the names of functions, such as acme_nextval.';
+    END IF;
+
+    IF to_regprocedure(format('%I.%I()', schema, prefix || '_layout')) IS NOT NULL THEN
+        EXECUTE format('SELECT %I.%I()::text', schema, prefix || '_layout') INTO existing;
+        IF existing = layout::text THEN
+            RETURN;
+        END IF;
+    END IF;
+    IF EXISTS (SELECT FROM pg_proc
+                WHERE proname IN (prefix || '_layout', prefix || '_nextval')
+                  AND pronamespace IN (quote_ident(schema)::regnamespace, '@extschema@'::regnamespace))
+    THEN
+        RAISE duplicate_function USING
+            MESSAGE = format('the name "%s" is in use', prefix),
+            DETAIL = 'Stored IDs and indexes depend on what its functions return.',
+            HINT = 'Choose another name, or drop those functions first.';
+    END IF;
+
+    EXECUTE format('CREATE FUNCTION %I.%I() RETURNS @extschema@.id_layout IMMUTABLE PARALLEL SAFE
+                    RETURN %s', schema, prefix || '_layout', literal);
+    -- Each function that takes a layout gets a twin without that argument.
+    FOR member IN
+        SELECT oid, proname, regexp_replace(proname, '^[a-z]+', '') AS suffix,
+               regexp_replace(pg_get_function_arguments(oid),
+                              '(, )?layout .+?id_layout DEFAULT ''\w+''::.+?id_layout', '') AS arguments,
+               array_to_string(array(SELECT '$' || generate_series(1, pronargs - 1)) || literal, ', ')
+                   AS passed,
+               CASE provolatile WHEN 'i' THEN 'IMMUTABLE PARALLEL SAFE' ELSE 'VOLATILE' END AS kind,
+               CASE prorettype WHEN 'record'::regtype THEN '* FROM' ELSE '' END AS columns
+          FROM pg_proc
+         WHERE (proname LIKE 'snowflake\_%' OR proname = 'sonyflake_machine')
+           AND proargnames[pronargs] = 'layout'
+           AND (tableoid, oid, 'e') IN (SELECT classid, objid, deptype FROM pg_depend
+                                         WHERE refobjid = (SELECT oid FROM pg_extension
+                                                            WHERE extname = 'idmint'))
+    LOOP
+        EXECUTE format('CREATE FUNCTION %I.%I(%s) RETURNS %s %s BEGIN ATOMIC SELECT %s @extschema@.%I(%s); END',
+                       schema, prefix || member.suffix, member.arguments,
+                       pg_get_function_result(member.oid), member.kind, member.columns,
+                       member.proname, member.passed);
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_define_layout(text, id_layout, name)
+    IS 'creates name_nextval(), name_timestamp(id) and the rest, with the layout built in';
+
+CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    generator record;
+    layout @extschema@.id_layout;
+BEGIN
+    -- The default as text, without a cast around it, and the generator that it calls.
+    SELECT p.oid, p.pronamespace::regnamespace AS schema,
+           regexp_replace(p.proname, '_nextval$', '_layout') AS sibling,
+           substring(regexp_replace(pg_get_expr(d.adbin, d.adrelid), '^\((.*)\)::[^()]+$', '\1')
+                     FROM '^[^(]*_nextval"?\((?:layout => )?(.*)\)$') AS argument
+      INTO generator
+      FROM pg_attribute a
+      JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
+      JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_proc'::regclass)
+      JOIN pg_proc p ON p.oid = refobjid AND p.proname LIKE '%\_nextval'
+     WHERE (a.attrelid, a.attname) = (tbl, col);
+
+    IF generator.argument IS NULL THEN
+        RETURN NULL;
+    ELSIF generator.oid IN ('@extschema@.snowflake_nextval(@extschema@.id_layout)'::regprocedure,
+                            '@extschema@.sonyflake_nextval(@extschema@.id_layout)'::regprocedure) THEN
+        EXECUTE 'SELECT ' || coalesce(nullif(generator.argument, ''),
+                                      pg_get_function_arg_default(generator.oid, 1)) INTO layout;
+    ELSIF to_regprocedure(format('%s.%I()', generator.schema, generator.sibling)) IS NOT NULL THEN
+        EXECUTE format('SELECT %s.%I()', generator.schema, generator.sibling) INTO layout;
+    END IF;
+    RETURN layout;
+END
+$$;
+COMMENT ON FUNCTION idmint_default_layout(regclass, name)
+    IS 'the layout of the generator in a column''s default, or NULL';
+
+CREATE FUNCTION idmint_column_kind(tbl regclass, col name) RETURNS text
+STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    base oid := (SELECT atttypid FROM pg_attribute WHERE (attrelid, attname) = (tbl, col) AND attnum > 0);
+BEGIN
+    IF (SELECT relkind NOT IN ('r', 'p') FROM pg_class WHERE oid = tbl) THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+    ELSIF base IS NULL THEN
+        RAISE undefined_column USING
+            MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
+            HINT = 'Give the name as it is stored, without quotes.';
+    END IF;
+    WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = base) LOOP
+        base := (SELECT typbasetype FROM pg_type WHERE oid = base);
+    END LOOP;
+    RETURN CASE base::regtype
+        WHEN '@extschema@.snowflake'::regtype THEN 'bigint'
+        WHEN '@extschema@.sonyflake'::regtype THEN 'bigint'
+        WHEN '@extschema@.objectid'::regtype THEN 'objectid'
+        ELSE format_type(base, NULL)
+    END;
+END
+$$;
+COMMENT ON FUNCTION idmint_column_kind(regclass, name)
+    IS 'internal: the type that a table''s column stands on';

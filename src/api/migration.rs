@@ -1,0 +1,26 @@
+//! What the procedures for existing tables and sequences need from Rust.
+
+use pgrx::pg_extern;
+
+use crate::ids::{self, Layout, ObjectId, UnixMicros};
+use crate::pg::OrReport;
+
+#[pg_extern(sql = false)]
+fn flake_next_after(
+    previous: Option<i64>,
+    at: Option<UnixMicros>,
+    node: Option<i32>,
+    layout: Option<Layout>,
+) -> Option<i64> {
+    Some(layout?.next_after(previous, at?, node?).or_report())
+}
+
+#[pg_extern(sql = false)]
+fn objectid_at(at: UnixMicros, serial: i64) -> ObjectId {
+    ObjectId::at(at, serial as u64).or_report()
+}
+
+#[pg_extern(sql = false)]
+fn batch_size(count: i32) -> i32 {
+    ids::batch_size(count).or_report()
+}

@@ -1,0 +1,56 @@
+use super::*;
+
+#[test]
+fn time_based_uuids_keep_rising_after_a_step_back() {
+    for make in [Uuid::v6, Uuid::v7] {
+        let (shared, mut host) = (Shared::default(), Fake::at(NEW_YEAR));
+        let mut ids: Vec<_> = (0..5000).map(|_| make(&shared, &mut host).unwrap()).collect();
+        host.now.0 -= 86_400_000_000;
+        ids.extend((0..5000).map(|_| make(&shared, &mut host).unwrap()));
+        assert_eq!(ids[0].time(), Some(NEW_YEAR));
+        assert!(ids.is_sorted_by(|a, b| a.0.as_u64_pair().0 < b.0.as_u64_pair().0));
+    }
+}
+
+#[test]
+fn generators_refuse_a_clock_that_they_cannot_hold() {
+    for make in [Uuid::v1, Uuid::v6, Uuid::v7] {
+        for now in [UnixMicros(-1), UnixMicros::from_seconds(1 << 40)] {
+            let made = make(&Shared::default(), &mut Fake::at(now));
+            assert!(matches!(made, Err(Error::TimeOutOfRange { .. })));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn v1_and_v6_convert_without_loss(now in 0..UnixMicros::COUNTABLE.end.0) {
+        let v1 = Uuid::v1(&Shared::default(), &mut Fake::at(UnixMicros(now))).unwrap();
+        let v6 = v1.v1_to_v6().unwrap();
+        prop_assert_eq!((v6.version(), v6.time()), (Some(6), Some(UnixMicros(now))));
+        prop_assert_eq!(v6.v6_to_v1(), Ok(v1));
+        prop_assert_eq!(v1.node().unwrap() >> 40 & 1, 1, "the multicast bit");
+    }
+
+    #[test]
+    fn only_versions_1_6_and_7_have_a_time(bytes in any::<[u8; 16]>()) {
+        let timed = bytes[8] >> 6 == 0b10 && [1, 6, 7].contains(&(bytes[6] >> 4));
+        prop_assert_eq!(Uuid::from_bytes(bytes).time().is_some(), timed);
+    }
+
+    #[test]
+    fn v7_bounds_agree_with_the_decoded_time(
+        (time, since, until) in prop_oneof![0..1i64 << 48, Just(0), Just((1 << 48) - 1)]
+            .prop_map(UnixMicros::from_millis)
+            .prop_flat_map(|time| (Just(time), bound_near(time), bound_near(time)))
+    ) {
+        let random = Uuid::v7_at(time, &mut Fake::at(time)).unwrap();
+        for id in [Uuid::v7_min(time), random, Uuid::v7_max(time)] {
+            prop_assert_eq!(id.v7_time(), Some(time));
+            let by_key = (Uuid::v7_from(since)..Uuid::v7_from(until)).contains(&id);
+            prop_assert_eq!(by_key, (since..until).contains(&time));
+        }
+    }
+}
