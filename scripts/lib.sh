@@ -87,6 +87,32 @@ pg_config_of() {
     fi
 }
 
+# Installs version $2 of the program $1 from crates.io, unless the PATH has it.
+need_cargo_tool() {
+    [[ $("$1" --version 2>/dev/null) != *" $2" ]] || return 0
+    PATH=$CACHE/$1-$2/bin:$PATH
+    [[ ! -x $CACHE/$1-$2/bin/$1 ]] || return 0
+    say "installing $1 $2 into $CACHE, which takes some minutes"
+    need_packages pkg-config libssl-dev
+    cargo install --quiet --locked --debug --root "$CACHE/$1-$2" "$1@$2"
+}
+
+# Installs the drivers and the linters that come from npm and PyPI.
+need_clients() {
+    have npm || need_packages nodejs npm
+    need_packages python3-venv
+    if [[ ! pg_test/clients/node_modules -nt pg_test/clients/package-lock.json ]]; then
+        say "installing Node.js packages into pg_test/clients"
+        (cd pg_test/clients && npm ci --silent --no-audit --no-fund)
+    fi
+    if ! cmp -s pg_test/clients/requirements.txt "$TARGET/venv/requirements.txt"; then
+        say "installing Python packages into $TARGET/venv"
+        /usr/bin/python3 -m venv "$TARGET/venv"
+        "$TARGET/venv/bin/pip" install --quiet -r pg_test/clients/requirements.txt
+        cp pg_test/clients/requirements.txt "$TARGET/venv"
+    fi
+}
+
 # The major version of the server that pg_config $1 describes.
 major_of() {
     have "$1" || die "cannot run $1: set PG_CONFIG to the pg_config of your server"

@@ -57,7 +57,7 @@ COMMENT ON FUNCTION id_layout_hash(id_layout) IS 'hash support';
 
 CREATE OPERATOR = (
     LEFTARG = id_layout, RIGHTARG = id_layout, FUNCTION = id_layout_eq,
-    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES
+    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES  -- noqa: LT01
 );
 COMMENT ON OPERATOR = (id_layout, id_layout) IS 'equal';
 

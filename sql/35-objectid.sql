@@ -78,7 +78,7 @@ CREATE FUNCTION objectid_eq(objectid, objectid) RETURNS boolean
 COMMENT ON FUNCTION objectid_eq(objectid, objectid) IS 'implementation of = operator';
 CREATE OPERATOR = (
     LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_eq,
-    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES
+    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES  -- noqa: LT01
 );
 COMMENT ON OPERATOR = (objectid, objectid) IS 'equal';
 

@@ -127,7 +127,11 @@ BEGIN
         numbers[size] := number;
         IF size = batch_size THEN
             RETURN NEXT;
-            SELECT NULL, NULL, NULL, NULL, 0 INTO parts, places, times, numbers, size;
+            parts := NULL;
+            places := NULL;
+            times := NULL;
+            numbers := NULL;
+            size := 0;
         END IF;
     END LOOP;
 
@@ -240,5 +244,5 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON PROCEDURE idmint_backfill(regclass, name, name, integer, id_layout, integer)
+COMMENT ON PROCEDURE idmint_backfill(regclass, name, name, integer, id_layout, integer)  -- noqa: LT01
     IS 'fills the NULLs of an ID column with IDs of the rows'' own times, committing each batch';

@@ -28,7 +28,7 @@ def test_generated_ids_come_back_as_python_values(conn, binary):
     flake, v7 = one(conn, "SELECT snowflake_nextval(), uuidv7_nextval()", binary=binary)
     mark = "%b" if binary else "%t"
     sql = f"SELECT snowflake_timestamp({mark}), uuid_timestamp({mark})"
-    epoch = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
+    epoch = datetime.datetime.fromtimestamp(0, datetime.UTC)
     millis = [(flake >> 22) + 1288834974657, v7.int >> 80]
     expected = tuple(epoch + datetime.timedelta(milliseconds=ms) for ms in millis)
     assert one(conn, sql, flake, v7, binary=binary) == expected

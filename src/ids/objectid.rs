@@ -60,12 +60,13 @@ impl ObjectId {
 
     /// Reads the JSON forms: `{"$oid": "..."}`, or a string.
     pub fn parse_json(json: &[u8]) -> Result<Self> {
-        SYNTAX.parse(json, |text| match text.as_bytes() {
-            [b'"', inner @ .., b'"'] => Ok(inner),
-            object @ [b'{', ..] => Ok(object),
-            _ => Err("it is neither a JSON string nor an object".into()),
-        })
-        .and_then(Self::parse)
+        SYNTAX
+            .parse(json, |text| match text.as_bytes() {
+                [b'"', inner @ .., b'"'] => Ok(inner),
+                object @ [b'{', ..] => Ok(object),
+                _ => Err("it is neither a JSON string nor an object".into()),
+            })
+            .and_then(Self::parse)
     }
 
     fn from_hex(digits: &str) -> std::result::Result<Self, String> {

@@ -121,3 +121,18 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
         uuidv7_nextval:vs";
     assert_eq!(exceptions, expected);
 }
+
+#[test]
+fn plpgsql_check_finds_no_fault_in_the_procedures() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    if session.try_text("CREATE EXTENSION plpgsql_check").is_err() {
+        return eprintln!("skipped: this PostgreSQL has no plpgsql_check");
+    }
+    let faults = session.text(
+        "SELECT proname, lineno, message
+           FROM pg_proc, plpgsql_check_function_tb(oid, fatal_errors => false)
+          WHERE prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql')",
+    );
+    assert_eq!(faults, "");
+}

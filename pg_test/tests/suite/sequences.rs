@@ -37,8 +37,8 @@ fn two_live_masters_grow_to_three_with_no_repeat() {
         server
     });
     let mut admins = masters.each_ref().map(Server::connect);
-    for node in 0..2 {
-        admins[node].run(&format!("SELECT sequence_interleave({SEQUENCE}, {node}, 2)"));
+    for (node, admin) in admins[..2].iter_mut().enumerate() {
+        admin.run(&format!("SELECT sequence_interleave({SEQUENCE}, {node}, 2)"));
     }
 
     let values = &Values::default();

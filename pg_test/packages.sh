@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs idmint in every way that the docs name, and plays the tour on each.
+# Run it under scripts/with-postgres, with Debian's server: it installs into that private copy.
+# shellcheck source=lib.sh
+source "$(dirname "$0")/../scripts/lib.sh"
+
+pg_config=$IDMINT_PG_CONFIG
+major=$(major_of "$pg_config")
+root=${IDMINT_BINDIR%"$("$pg_config" --bindir)"}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+uninstall() {
+    make --silent uninstall PG_CONFIG="$pg_config" DESTDIR="$root"
+    [[ -z $(find "$root" -name 'idmint[.-]*' -type f) ]] || die "make uninstall left files behind"
+}
+
+# The tour's last query counts the rows that it has inserted.
+check() {
+    [[ $(scripts/tour </dev/null | tail -n 3) == *" 3"* ]] || die "the tour failed after $1"
+    echo "test $1 ... ok"
+    uninstall
+}
+
+uninstall
+! scripts/tour </dev/null &>/dev/null || die "the tour ran without the extension"
+make --silent package PG_CONFIG="$pg_config"
+
+# A package database of its own, which knows nothing of the server that the package depends on.
+mkdir -p "$root/var/lib/dpkg"
+PATH=$PATH:/usr/sbin:/sbin dpkg --root="$root" --log=/dev/null --force-depends --force-not-root \
+    --install "dist/postgresql-$major-idmint_$VERSION"-1_*.deb &>"$work/log" || die "$(cat "$work/log")"
+check "the Debian package"
+
+tar -xzf "dist/idmint-$VERSION-pg$major"-*.tar.gz -C "$work" --strip-components=1
+install -m 644 "$work"/lib/* "$("$IDMINT_BINDIR/pg_config" --pkglibdir)"
+install -m 644 "$work"/extension/* "$("$IDMINT_BINDIR/pg_config" --sharedir)/extension"
+check "the tarball"
+
+if git rev-parse --verify --quiet HEAD &>/dev/null; then
+    git clone --quiet "file://$PWD" "$work/clone"
+    CARGO_TARGET_DIR=$TARGET make --silent -C "$work/clone" install PG_CONFIG="$pg_config" DESTDIR="$root"
+    check "make install in a clone"
+else
+    say "skipping the clone: this is no git repository"
+fi
+
+# This is `cargo pgrx install` with a DESTDIR. Its script must match the released one, as ours does.
+need_cargo_tool cargo-pgrx 0.18.1
+PGRX_PG_CONFIG_PATH=$pg_config cargo pgrx package --package idmint --pg-config "$pg_config" \
+    --out-dir "$root" &>"$work/log" || die "$(cat "$work/log")"
+cargo test --quiet --locked --package pg_test --test suite every_release
+check "cargo pgrx"
+
+[[ $(python3 -c 'import json; print(json.load(open("META.json"))["version"])') == "$VERSION" ]] ||
+    die "META.json is not of version $VERSION"
