@@ -5,7 +5,7 @@ CREATE FUNCTION idmint_define_layout(
 ) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     prefix constant text := btrim(name, E' \t\r\n');
-    literal constant text := format('%L::@extschema@.id_layout', layout);
+    literal constant text := format('%L::%s', layout, pg_typeof(layout));
     existing text;
     member record;
 BEGIN
@@ -32,11 +32,13 @@ BEGIN
             HINT = 'Choose another name, or drop those functions first.';
     END IF;
 
-    EXECUTE format('CREATE FUNCTION %I.%I() RETURNS @extschema@.id_layout IMMUTABLE PARALLEL SAFE
-                    RETURN %s', schema, prefix || '_layout', literal);
+    EXECUTE format('CREATE FUNCTION %1$I.%2$I() RETURNS %3$s IMMUTABLE PARALLEL SAFE RETURN %4$s;
+                    COMMENT ON FUNCTION %1$I.%2$I() IS ''a named ID layout''',
+                   schema, prefix || '_layout', pg_typeof(layout), literal);
     -- Each function that takes a layout gets a twin without that argument.
     FOR member IN
-        SELECT oid, proname, regexp_replace(proname, '^[a-z]+', '') AS suffix,
+        SELECT oid, format('%s.%I', pronamespace::regnamespace, proname) AS original,
+               format('%I.%I', schema, prefix || regexp_replace(proname, '^[a-z]+', '')) AS twin,
                regexp_replace(pg_get_function_arguments(oid),
                               '(, )?layout .+?id_layout DEFAULT ''\w+''::.+?id_layout', '') AS arguments,
                array_to_string(array(SELECT '$' || generate_series(1, pronargs - 1)) || literal, ', ')
@@ -50,10 +52,12 @@ BEGIN
                                          WHERE refobjid = (SELECT oid FROM pg_extension
                                                             WHERE extname = 'idmint'))
     LOOP
-        EXECUTE format('CREATE FUNCTION %I.%I(%s) RETURNS %s %s BEGIN ATOMIC SELECT %s @extschema@.%I(%s); END',
-                       schema, prefix || member.suffix, member.arguments,
-                       pg_get_function_result(member.oid), member.kind, member.columns,
-                       member.proname, member.passed);
+        EXECUTE format('CREATE FUNCTION %s(%s) RETURNS %s %s BEGIN ATOMIC SELECT %s %s(%s); END',
+                       member.twin, member.arguments, pg_get_function_result(member.oid),
+                       member.kind, member.columns, member.original, member.passed);
+        EXECUTE format('COMMENT ON FUNCTION %s(%s) IS %L', member.twin,
+                       regexp_replace(member.arguments, ' DEFAULT .*', ''),
+                       obj_description(member.oid, 'pg_proc'));
     END LOOP;
 END
 $$;

@@ -233,7 +233,7 @@ BEGIN
     IF old.identity IS NOT NULL THEN
         RETURN NEXT format('%s DROP IDENTITY;', alter_column);
     END IF;
-    RETURN NEXT format('%s SET DEFAULT @extschema@.snowflake_nextval(%L);', alter_column, layout);
+    RETURN NEXT format('%s SET DEFAULT %s(%L);', alter_column, '@extschema@.snowflake_nextval', layout);
     RETURN NEXT 'COMMIT;';
 
     RETURN QUERY

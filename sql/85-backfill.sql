@@ -32,7 +32,7 @@ COMMENT ON FUNCTION idmint_backfill_horizon(regclass)
 CREATE FUNCTION idmint_backfill_survey(
     tbl regclass, col name, time_col name, node integer, layout id_layout, batch_size integer,
     OUT remaining bigint, OUT clear_from timestamptz
-) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
     kind constant text := @extschema@.idmint_column_kind(tbl, col);
     time_kind constant text := @extschema@.idmint_column_kind(tbl, time_col);
@@ -239,7 +239,7 @@ BEGIN
         IF filled OPERATOR(pg_catalog.=) 0 AND FOUND THEN
             RAISE 'could not fill the last % rows of %', survey.remaining, tbl USING
                 ERRCODE = 'object_not_in_prerequisite_state',
-                HINT = 'A trigger, rule or policy may skip them. If they were just busy, run it again.';
+                HINT = 'A trigger or rule may skip them. If they were just busy, run it again.';
         END IF;
     END LOOP;
 END

@@ -55,7 +55,7 @@ fn every_object_has_a_comment_and_is_in_the_reference() {
     let reference = fs::read_to_string(project("docs/reference.md")).unwrap();
     let server = Server::start("");
     let members = server.connect().text(
-        "SELECT type, coalesce(object_names[2], ''), identity, description IS NOT NULL
+        "SELECT type, coalesce(object_names[3], object_names[2], ''), identity, description IS NOT NULL
            FROM (SELECT classid, objid FROM pg_depend
                   WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')) AS m
            LEFT JOIN pg_description ON (classoid, objoid) = (classid, objid),

@@ -30,11 +30,11 @@ fn an_owner_installs_it_in_any_schema_and_restores_a_dump() {
     let server = Server::start("");
     let mut owner = server.database_of("owner", "shop");
     owner.run(
-        r#"DROP EXTENSION idmint; CREATE SCHEMA "ID mint"; SET search_path = '';
-           CREATE EXTENSION idmint SCHEMA "ID mint""#,
+        r#"DROP EXTENSION idmint; CREATE SCHEMA "100% IDs"; SET search_path = '';
+           CREATE EXTENSION idmint SCHEMA "100% IDs""#,
     );
-    exercise(&mut owner, r#""ID mint""#);
-    owner.run(r#"GRANT ALL ON ALL SEQUENCES IN SCHEMA "ID mint" TO PUBLIC"#);
+    exercise(&mut owner, r#""100% IDs""#);
+    owner.run(r#"GRANT ALL ON ALL SEQUENCES IN SCHEMA "100% IDs" TO PUBLIC"#);
 
     let mut restored = server.dump_and_restore("owner", "shop", "restored");
     assert_eq!(restored.text("TABLE old"), owner.text("TABLE public.old"));
