@@ -3,7 +3,7 @@
 CREATE FUNCTION idmint_between_support(internal) RETURNS internal
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'between_support_wrapper';
 COMMENT ON FUNCTION idmint_between_support(internal)
-    IS 'internal: has the planner inline a _between function even when a bound is a subquery';
+    IS 'internal: shows the planner the comparisons behind a _between function';
 
 CREATE FUNCTION idmint_last_before(at timestamptz, layout id_layout) RETURNS bigint
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_last_before_wrapper';

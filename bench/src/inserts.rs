@@ -55,10 +55,12 @@ fn single_rows(server: &Server, session: &mut Session, keys: &[(&str, &str)]) {
     std::fs::write(server.path("insert.sql"), "INSERT INTO orders (item) VALUES (1)").unwrap();
     for clients in [1, 8] {
         let mut rates = [0.0; 2];
-        for _ in 0..TURNS {
-            for (rate, (_, key)) in rates.iter_mut().zip(keys) {
+        for turn in 0..TURNS {
+            // They take turns at going first, too.
+            for i in [turn % 2, 1 - turn % 2].map(|i| i as usize) {
+                let (rate, key) = (&mut rates[i], keys[i].1);
                 create(session, key);
-                let options = format!("-n -M prepared -T 2 -c {clients} -f insert.sql postgres");
+                let options = format!("-n -M prepared -T 3 -c {clients} -f insert.sql postgres");
                 let report = output(server.command("pgbench").args(options.split(' ')));
                 let tps = report.split("tps = ").nth(1).and_then(|rest| rest.split(' ').next());
                 *rate += tps.unwrap().parse::<f64>().unwrap() / f64::from(TURNS);

@@ -7,7 +7,7 @@ use crate::pg;
 
 #[pg_extern(sql = false)]
 fn between_support(request: Internal) -> Internal {
-    pg::inline_anyway(request)
+    pg::support_between(request)
 }
 
 #[pg_extern(sql = false)]

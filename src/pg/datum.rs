@@ -93,20 +93,34 @@ macro_rules! fixed_width {
     };
 }
 
+// pgrx wants the name of a built-in type, which it never uses: the DDL is written by hand.
 fixed_width!(ObjectId, "bytea");
 fixed_width!(Uuid, "uuid");
-argument!(StoredLayout, "bytea", stored_layout);
-argument!(Layout, "bytea", |datum| stored_layout(datum).into());
+argument!(StoredLayout, "bytea", |datum| {
+    // SAFETY: the argument is an id_layout.
+    unsafe { stored_layout(datum) }
+});
+argument!(Layout, "bytea", |datum| {
+    // SAFETY: the argument is an id_layout.
+    unsafe { stored_layout(datum) }.into()
+});
 result!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
 argument!(Message, "internal", |datum| Self(datum.cast_mut_ptr()));
-argument!(UnixMicros, "timestamptz", |datum| match datum.value() as i64 {
-    i64::MIN => Self::MINUS_INFINITY,
-    micros => Self(micros.saturating_add(YEAR_2000.0)),
-});
+argument!(UnixMicros, "timestamptz", unix_micros);
 result!(UnixMicros, |time| timestamptz(time).into());
 
+#[inline]
+pub(super) fn unix_micros(datum: pg_sys::Datum) -> UnixMicros {
+    match datum.value() as i64 {
+        i64::MIN => UnixMicros::MINUS_INFINITY,
+        micros => UnixMicros(micros.saturating_add(YEAR_2000.0)),
+    }
+}
+
+/// # Safety
+/// `datum` must be an `id_layout`.
 #[inline(always)]
-fn stored_layout(datum: pg_sys::Datum) -> StoredLayout {
+pub(super) unsafe fn stored_layout(datum: pg_sys::Datum) -> StoredLayout {
     // SAFETY: an id_layout points to 16 bytes.
     StoredLayout(u128::from_le_bytes(unsafe { *datum.cast_mut_ptr() }))
 }

@@ -17,7 +17,7 @@ use pgrx::pg_guard;
 
 pub use clock::now;
 pub use datum::{Call, Message, Text, utf8};
-pub use planner::inline_anyway;
+pub use planner::support_between;
 pub use report::OrReport;
 pub use session::{Backend, next_flake, next_objectid, superuser_watermark};
 pub use settings::{node, node_source};

@@ -1,8 +1,8 @@
-//! Getting the planner to inline a SQL function whatever its arguments are.
+//! Showing the planner the comparisons behind a `_between`, which is a SQL function.
 //!
-//! It will not copy a subquery or a costly argument into a body that names it twice. For
-//! `_between` a second evaluation costs far less than losing the index, so the arguments are
-//! swapped for cheap stand-ins while the planner inlines, and put back afterwards.
+//! The planner inlines such a function, but will not copy a subquery or a costly argument into a
+//! body that names it twice. Here a second evaluation costs far less than losing the index, so the
+//! arguments are swapped for cheap stand-ins while it inlines, and put back afterwards.
 
 use std::ffi::c_void;
 use std::mem::transmute;
@@ -10,13 +10,17 @@ use std::mem::transmute;
 use pgrx::pg_sys::{self, Node, NodeTag};
 use pgrx::{Internal, PgBox, is_a, pg_guard};
 
+use super::datum::{stored_layout, unix_micros};
+use crate::ids::Layout;
+
 /// Answers a request to a planner support function. A null pointer means "nothing to add".
-pub fn inline_anyway(request: Internal) -> Internal {
+pub fn support_between(request: Internal) -> Internal {
     let request = request.unwrap().map_or(std::ptr::null_mut(), pg_sys::Datum::cast_mut_ptr);
     // SAFETY: the planner passes a request node, whose tag says which kind it is.
     let answer = unsafe {
         if is_a(request, NodeTag::T_SupportRequestSimplify) {
-            simplify(&*request.cast())
+            let request = &*request.cast::<pg_sys::SupportRequestSimplify>();
+            constant_range(request.fcall).or_else(|| inline_anyway(request))
         } else {
             None
         }
@@ -24,15 +28,58 @@ pub fn inline_anyway(request: Internal) -> Internal {
     Some(pg_sys::Datum::from(answer.unwrap_or_default())).into()
 }
 
-/// # Safety
-/// `request` must come from the planner.
-unsafe fn simplify(request: &pg_sys::SupportRequestSimplify) -> Option<*mut Node> {
+/// The call's arguments, each a pointer to an expression.
+unsafe fn arguments<'a>(call: *mut pg_sys::FuncExpr) -> &'a mut [pg_sys::ListCell] {
+    // SAFETY: every `_between` has arguments, so the list is not null.
+    unsafe { std::slice::from_raw_parts_mut((*(*call).args).elements, (*(*call).args).length as _) }
+}
+
+/// The inlined form of a call on a column with a constant range and a layout of one era. Reading
+/// the function's body to get there would add a tenth to a short query.
+unsafe fn constant_range(call: *mut pg_sys::FuncExpr) -> Option<*mut Node> {
+    const GREATER: (u32, u32) = (413, pg_sys::F_INT8GT);
+    const AT_MOST: (u32, u32) = (414, pg_sys::F_INT8LE);
+    // SAFETY: only the 64-bit functions have four arguments, and theirs are of these types.
+    unsafe {
+        let [id, since, until, layout] = arguments(call) else { return None };
+        let constant = |cell: &pg_sys::ListCell| {
+            let node = cell.ptr_value.cast::<pg_sys::Const>();
+            (is_a(node.cast(), NodeTag::T_Const) && !(*node).constisnull)
+                .then(|| (*node).constvalue)
+        };
+        let layout = Layout::from(stored_layout(constant(layout)?));
+        if layout.has_era() || !is_a(id.ptr_value.cast(), NodeTag::T_Var) {
+            return None;
+        }
+        let mut both = std::ptr::null_mut();
+        for ((operator, function), time) in
+            [(GREATER, constant(since)?), (AT_MOST, constant(until)?)]
+        {
+            let (bound, none) = (layout.last_before(unix_micros(time)), pg_sys::InvalidOid);
+            let bound = pg_sys::makeConst(pg_sys::INT8OID, -1, none, 8, bound.into(), false, true);
+            let id = pg_sys::copyObjectImpl(id.ptr_value).cast();
+            let test = pg_sys::make_opclause(
+                operator.into(),
+                pg_sys::BOOLOID,
+                false,
+                id,
+                bound.cast(),
+                none,
+                none,
+            );
+            (*test.cast::<pg_sys::OpExpr>()).opfuncid = function.into();
+            both = pg_sys::lappend(both, test.cast());
+        }
+        Some(pg_sys::make_andclause(both).cast())
+    }
+}
+
+unsafe fn inline_anyway(request: &pg_sys::SupportRequestSimplify) -> Option<*mut Node> {
     // SAFETY: works on a copy of the call, whose arguments are a list of expression nodes.
     unsafe {
         let call = pg_sys::copyObjectImpl(request.fcall.cast()).cast::<pg_sys::FuncExpr>();
-        let list = &*(*call).args;
         let mut originals: Vec<*mut Node> = Vec::new();
-        for cell in std::slice::from_raw_parts_mut(list.elements, list.length as usize) {
+        for cell in arguments(call) {
             let argument = cell.ptr_value.cast::<Node>();
             let is_plain =
                 [NodeTag::T_Const, NodeTag::T_Var, NodeTag::T_Param].contains(&(*argument).type_);
@@ -65,7 +112,7 @@ unsafe fn stand_in(argument: *mut Node, number: usize) -> *mut pg_sys::Param {
 
 #[pg_guard]
 unsafe extern "C-unwind" fn put_back(node: *mut Node, originals: *mut c_void) -> *mut Node {
-    // SAFETY: `originals` is the vector from `simplify`. Before 16, the server's header leaves
+    // SAFETY: `originals` is the vector from `inline_anyway`. Before 16, the server's header leaves
     // out the callback's arguments, hence the transmute.
     unsafe {
         if is_a(node, NodeTag::T_Param) && (*node.cast::<pg_sys::Param>()).paramid < 0 {

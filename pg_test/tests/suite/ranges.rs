@@ -42,13 +42,26 @@ fn between_agrees_with_the_decoded_time_for_any_bounds() {
     );
     for family in ["snowflake", "sonyflake", "acme", "eras", "uuidv7", "objectid"] {
         let outcome = session.text(&format!(
-            "SELECT count(*) FILTER (WHERE by_key IS DISTINCT FROM by_time), bool_or(by_key)
-               FROM (SELECT {family}_min(at) FROM times UNION SELECT {family}_max(at) FROM times) AS ids (id),
-                    times AS since, times AS until, {family}_timestamp(id) AS made,
+            "DROP TABLE IF EXISTS ids;
+             CREATE TABLE ids AS SELECT unnest(ARRAY[{family}_min(at), {family}_max(at)]) AS id FROM times;
+             SELECT count(*) FILTER (WHERE by_key IS DISTINCT FROM by_time), bool_or(by_key)
+               FROM ids, times AS since, times AS until, {family}_timestamp(id) AS made,
                     LATERAL (SELECT {family}_between(id, since.at, until.at) AS by_key,
                                     since.at <= made AND made < until.at AS by_time) AS tests"
         ));
         assert_eq!(outcome, "0|t", "{family}");
+
+        // Constant bounds take another way through the planner.
+        let bounds =
+            "SELECT format('%L, %L', a.at, b.at) FROM times a, times b ORDER BY random() LIMIT 150";
+        for bounds in session.text(bounds).lines() {
+            let agree = format!(
+                "bool_and({family}_between(id, {bounds}) = (since <= made AND made < until))
+                   FROM ids, {family}_timestamp(id) AS made,
+                        (SELECT times[1], times[2] FROM CAST(ARRAY[{bounds}] AS timestamptz[]) AS times) AS b (since, until)"
+            );
+            assert!(session.holds(&agree), "{agree}");
+        }
         assert!(session.holds(&format!("{family}_between(NULL, 'infinity', '-infinity') IS NULL")));
     }
 }
