@@ -40,6 +40,7 @@ check "the tarball"
 if git rev-parse --verify --quiet HEAD &>/dev/null; then
     git clone --quiet "file://$PWD" "$work/clone"
     CARGO_TARGET_DIR=$TARGET make --silent -C "$work/clone" install PG_CONFIG="$pg_config" DESTDIR="$root"
+    touch src/lib.rs # or cargo would take the clone's build for this checkout's
     check "make install in a clone"
 else
     say "skipping the clone: this is no git repository"

@@ -691,7 +691,67 @@ SELECT layout, node, node_source, pg_catalog.make_interval(secs => lead_seconds)
   FROM idmint_status_rows();
 COMMENT ON VIEW idmint_status IS 'for each preset: this session''s node, the lead over the clock, and limits';
 GRANT SELECT ON idmint_status TO PUBLIC;
--- Naming a layout once, and finding the layout that a column uses.
+-- What the catalog says about a column of IDs.
+
+CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    generator record;
+    layout @extschema@.id_layout;
+BEGIN
+    -- The default as text, without a cast around it, and the generator that it calls.
+    SELECT p.oid, p.pronamespace::regnamespace AS schema,
+           regexp_replace(p.proname, '_nextval$', '_layout') AS sibling,
+           substring(regexp_replace(pg_get_expr(d.adbin, d.adrelid), '^\((.*)\)::[^()]+$', '\1')
+                     FROM '^[^(]*_nextval"?\((?:layout => )?(.*)\)$') AS argument
+      INTO generator
+      FROM pg_attribute a
+      JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
+      JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_proc'::regclass)
+      JOIN pg_proc p ON p.oid = refobjid AND p.proname LIKE '%\_nextval'
+     WHERE (a.attrelid, a.attname) = (tbl, col);
+
+    IF generator.argument IS NULL THEN
+        RETURN NULL;
+    ELSIF generator.oid IN ('@extschema@.snowflake_nextval(@extschema@.id_layout)'::regprocedure,
+                            '@extschema@.sonyflake_nextval(@extschema@.id_layout)'::regprocedure) THEN
+        EXECUTE 'SELECT ' || coalesce(nullif(generator.argument, ''),
+                                      pg_get_function_arg_default(generator.oid, 1)) INTO layout;
+    ELSIF to_regprocedure(format('%s.%I()', generator.schema, generator.sibling)) IS NOT NULL THEN
+        EXECUTE format('SELECT %s.%I()', generator.schema, generator.sibling) INTO layout;
+    END IF;
+    RETURN layout;
+END
+$$;
+COMMENT ON FUNCTION idmint_default_layout(regclass, name)
+    IS 'the layout of the generator in a column''s default, or NULL';
+
+CREATE FUNCTION idmint_column_kind(tbl regclass, col name) RETURNS text
+STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    base oid := (SELECT atttypid FROM pg_attribute WHERE (attrelid, attname) = (tbl, col) AND attnum > 0);
+BEGIN
+    IF (SELECT relkind NOT IN ('r', 'p') FROM pg_class WHERE oid = tbl) THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+    ELSIF base IS NULL THEN
+        RAISE undefined_column USING
+            MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
+            HINT = 'Give the name as it is stored, without quotes.';
+    END IF;
+    WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = base) LOOP
+        base := (SELECT typbasetype FROM pg_type WHERE oid = base);
+    END LOOP;
+    RETURN CASE base::regtype
+        WHEN '@extschema@.snowflake'::regtype THEN 'bigint'
+        WHEN '@extschema@.sonyflake'::regtype THEN 'bigint'
+        WHEN '@extschema@.objectid'::regtype THEN 'objectid'
+        ELSE format_type(base, NULL)
+    END;
+END
+$$;
+COMMENT ON FUNCTION idmint_column_kind(regclass, name)
+    IS 'internal: the type that a table''s column stands on';
+-- Naming a layout once.
 
 CREATE FUNCTION idmint_define_layout(
     name text, layout id_layout, schema name DEFAULT current_schema()
@@ -756,65 +816,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_define_layout(text, id_layout, name)
     IS 'creates name_nextval(), name_timestamp(id) and the rest, with the layout built in';
-
-CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    generator record;
-    layout @extschema@.id_layout;
-BEGIN
-    -- The default as text, without a cast around it, and the generator that it calls.
-    SELECT p.oid, p.pronamespace::regnamespace AS schema,
-           regexp_replace(p.proname, '_nextval$', '_layout') AS sibling,
-           substring(regexp_replace(pg_get_expr(d.adbin, d.adrelid), '^\((.*)\)::[^()]+$', '\1')
-                     FROM '^[^(]*_nextval"?\((?:layout => )?(.*)\)$') AS argument
-      INTO generator
-      FROM pg_attribute a
-      JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
-      JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_proc'::regclass)
-      JOIN pg_proc p ON p.oid = refobjid AND p.proname LIKE '%\_nextval'
-     WHERE (a.attrelid, a.attname) = (tbl, col);
-
-    IF generator.argument IS NULL THEN
-        RETURN NULL;
-    ELSIF generator.oid IN ('@extschema@.snowflake_nextval(@extschema@.id_layout)'::regprocedure,
-                            '@extschema@.sonyflake_nextval(@extschema@.id_layout)'::regprocedure) THEN
-        EXECUTE 'SELECT ' || coalesce(nullif(generator.argument, ''),
-                                      pg_get_function_arg_default(generator.oid, 1)) INTO layout;
-    ELSIF to_regprocedure(format('%s.%I()', generator.schema, generator.sibling)) IS NOT NULL THEN
-        EXECUTE format('SELECT %s.%I()', generator.schema, generator.sibling) INTO layout;
-    END IF;
-    RETURN layout;
-END
-$$;
-COMMENT ON FUNCTION idmint_default_layout(regclass, name)
-    IS 'the layout of the generator in a column''s default, or NULL';
-
-CREATE FUNCTION idmint_column_kind(tbl regclass, col name) RETURNS text
-STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    base oid := (SELECT atttypid FROM pg_attribute WHERE (attrelid, attname) = (tbl, col) AND attnum > 0);
-BEGIN
-    IF (SELECT relkind NOT IN ('r', 'p') FROM pg_class WHERE oid = tbl) THEN
-        RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
-    ELSIF base IS NULL THEN
-        RAISE undefined_column USING
-            MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
-            HINT = 'Give the name as it is stored, without quotes.';
-    END IF;
-    WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = base) LOOP
-        base := (SELECT typbasetype FROM pg_type WHERE oid = base);
-    END LOOP;
-    RETURN CASE base::regtype
-        WHEN '@extschema@.snowflake'::regtype THEN 'bigint'
-        WHEN '@extschema@.sonyflake'::regtype THEN 'bigint'
-        WHEN '@extschema@.objectid'::regtype THEN 'objectid'
-        ELSE format_type(base, NULL)
-    END;
-END
-$$;
-COMMENT ON FUNCTION idmint_column_kind(regclass, name)
-    IS 'internal: the type that a table''s column stands on';
 -- Range partitions on a time-ordered key.
 
 CREATE FUNCTION idmint_steps(since timestamptz, until timestamptz, step interval)
@@ -1005,7 +1006,7 @@ END
 $$;
 COMMENT ON FUNCTION ticket_batch(regclass, integer)
     IS 'count values of a sequence, which no crash takes back once the transaction has committed';
--- Moving a serial or identity column to generated IDs.
+-- What a conversion would touch, what it would miss, and what stands in its way.
 
 CREATE FUNCTION idmint_key_columns(tbl regclass, col name)
 RETURNS TABLE (rel regclass, attname name, attnum smallint, narrow boolean, inherited boolean)
@@ -1132,6 +1133,7 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION idmint_loose_references(regclass, name)
     IS 'internal: integer columns named like references to a key, but with no foreign key';
+-- Moving a serial or identity column to generated IDs.
 
 -- The server rebuilds the indexes and constraints of partitions without their comments, and gives
 -- the indexes new names. Those are not known beforehand, hence the DO.

@@ -1,4 +1,4 @@
-//! Everything that can be refused, as data. `pg::report` puts it into words.
+//! Everything that can be refused, as data. `pg::messages` puts it into words.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -3,6 +3,7 @@
 mod clock;
 mod datum;
 mod local;
+mod messages;
 mod planner;
 mod random;
 mod replication;

@@ -7,7 +7,7 @@ use pgrx::pg_sys::{self, SysCacheIdentifier};
 
 use super::local::Local;
 use super::watermark::{self, Watermark};
-use super::{Call, OrReport, clock, random, replication, report, settings, shared};
+use super::{Call, OrReport, clock, messages, random, replication, settings, shared};
 use crate::ids::{
     self, Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, OpenTick,
     Random, StoredLayout, UnixMicros,
@@ -113,7 +113,7 @@ fn configured_node() -> Node {
     settings::node().or_report().unwrap_or_else(|| {
         if !WARNED_OF_UNSET_NODE.get() && replication::is_replicated() {
             WARNED_OF_UNSET_NODE.set(true);
-            report::warn_of_unset_node();
+            messages::unset_node().warn();
         }
         Node::Number(0)
     })
@@ -155,7 +155,7 @@ impl Clock for Backend {
     #[cold]
     fn far_ahead(&mut self, time: UnixMicros, now: UnixMicros) {
         if !WARNED_OF_LEAD.replace(true) {
-            report::warn_of_lead(time, now);
+            messages::far_ahead(time, now).warn();
         }
     }
 }

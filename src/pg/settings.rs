@@ -4,7 +4,11 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::net::{IpAddr, Ipv4Addr};
 
 use pgrx::guc::{GucContext, GucFlags, GucRegistry, GucSetting};
+#[cfg(feature = "pg14")]
+use pgrx::pg_sys::EmitWarningsOnPlaceholders as reserve_prefix;
 use pgrx::pg_sys::GucSource::PGC_S_DEFAULT;
+#[cfg(not(feature = "pg14"))]
+use pgrx::pg_sys::MarkGUCPrefixReserved as reserve_prefix;
 use pgrx::{pg_guard, pg_sys};
 
 use super::local::Local;
@@ -69,11 +73,11 @@ pub fn define(on_new_node: fn()) {
     unsafe { reserve_prefix(c"idmint".as_ptr()) };
     ON_NEW_NODE.set(Some(on_new_node));
 
-    let after = NAMES.map(sources);
-    let dropped = |i: usize, which: usize| {
-        before[i][which] != PGC_S_DEFAULT && after[i][which] == PGC_S_DEFAULT
-    };
-    REFUSED.set(std::array::from_fn(|i| dropped(i, 0) || dropped(i, 1)));
+    REFUSED.set(std::array::from_fn(|i| {
+        let (before, after) = (before[i], sources(NAMES[i]));
+        let dropped = |before, after| before != PGC_S_DEFAULT && after == PGC_S_DEFAULT;
+        dropped(before.current, after.current) || dropped(before.reset, after.reset)
+    }));
 }
 
 /// The configured node, or `None` if there is none.
@@ -82,7 +86,7 @@ pub fn define(on_new_node: fn()) {
 /// connection options can cause that, and must not be a way to reach node 0.
 pub fn node() -> Result<Option<Node>> {
     for (name, refused) in NAMES.into_iter().zip(REFUSED.get()) {
-        if refused && sources(name)[0] == PGC_S_DEFAULT {
+        if refused && sources(name).current == PGC_S_DEFAULT {
             return Err(Error::SettingLost { name: name.to_string_lossy().into() });
         }
     }
@@ -91,7 +95,7 @@ pub fn node() -> Result<Option<Node>> {
 
 /// Where the node was set, in the words of `pg_settings.source`.
 pub fn node_source() -> String {
-    let source = sources(NODE_ID_NAME)[0] as usize;
+    let source = sources(NODE_ID_NAME).current as usize;
     // SAFETY: the server has a static name for every source.
     let name = unsafe {
         CStr::from_ptr(*(&raw const pg_sys::GucSource_Names).cast::<*const c_char>().add(source))
@@ -156,10 +160,18 @@ extern "C-unwind" fn assign_node(_value: *const c_char, _extra: *mut c_void) {
 }
 
 /// Where a setting or its placeholder got its value, and the value that RESET returns to.
-fn sources(name: &CStr) -> [pg_sys::GucSource::Type; 2] {
+#[derive(Clone, Copy)]
+struct Sources {
+    current: pg_sys::GucSource::Type,
+    reset: pg_sys::GucSource::Type,
+}
+
+fn sources(name: &CStr) -> Sources {
     // SAFETY: the record, if there is one, is read before anything can replace it.
-    let record = unsafe { find(name).as_ref() };
-    record.map_or([PGC_S_DEFAULT; 2], |record| [record.source, record.reset_source])
+    match unsafe { find(name).as_ref() } {
+        Some(record) => Sources { current: record.source, reset: record.reset_source },
+        None => Sources { current: PGC_S_DEFAULT, reset: PGC_S_DEFAULT },
+    }
 }
 
 #[cfg(any(feature = "pg14", feature = "pg15"))]
@@ -180,8 +192,3 @@ fn find(name: &CStr) -> *const pg_sys::config_generic {
     // SAFETY: a lookup that neither creates a placeholder nor reports an error.
     unsafe { pg_sys::find_option(name.as_ptr(), false, true, 0) }
 }
-
-#[cfg(feature = "pg14")]
-use pg_sys::EmitWarningsOnPlaceholders as reserve_prefix;
-#[cfg(not(feature = "pg14"))]
-use pg_sys::MarkGUCPrefixReserved as reserve_prefix;
