@@ -19,7 +19,7 @@ pub fn run(server: &Server) {
     ];
     let mut session = server.connect();
     let mut sizes = Vec::new();
-    let seconds = best_of(7, &keys, |(_, key)| {
+    let seconds = best_of(11, &keys, |(_, key)| {
         create(&mut session, key);
         let sql = format!("INSERT INTO orders (item) SELECT generate_series(1, {ROWS})");
         let seconds = time(&mut session, &sql);

@@ -7,6 +7,10 @@
 use std::ffi::c_void;
 use std::mem::transmute;
 
+#[cfg(any(feature = "pg14", feature = "pg15"))]
+use pgrx::pg_sys::expression_tree_mutator;
+#[cfg(not(any(feature = "pg14", feature = "pg15")))]
+use pgrx::pg_sys::expression_tree_mutator_impl as expression_tree_mutator;
 use pgrx::pg_sys::{self, Node, NodeTag};
 use pgrx::{Internal, PgBox, is_a, pg_guard};
 
@@ -122,6 +126,6 @@ unsafe extern "C-unwind" fn put_back(node: *mut Node, originals: *mut c_void) ->
         }
         #[allow(clippy::missing_transmute_annotations)]
         let callback = transmute(put_back as *const ());
-        pg_sys::expression_tree_mutator(node, callback, originals)
+        expression_tree_mutator(node, callback, originals)
     }
 }
