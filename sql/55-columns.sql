@@ -1,5 +1,20 @@
 -- What the catalog says about a column of IDs.
 
+CREATE FUNCTION idmint_column_name(tbl regclass, col name) RETURNS name
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- The name as it is stored wins. One that matches nothing is left for the caller to report.
+    SELECT coalesce((
+        SELECT attname
+          FROM btrim(col, E' \t\r\n') AS trimmed,
+               unnest(ARRAY[col::text, trimmed, lower(trimmed),
+                            replace(substring(trimmed FROM '^"(.*)"$'), '""', '"')])
+                   WITH ORDINALITY AS spellings (spelling, rank)
+          JOIN pg_attribute ON attrelid = tbl AND attname = spelling
+         ORDER BY rank LIMIT 1), col)
+$$;
+COMMENT ON FUNCTION idmint_column_name(regclass, name)
+    IS 'internal: the stored name of a column that may be written as in SQL';
+
 CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -16,7 +31,7 @@ BEGIN
       JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
       JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_proc'::regclass)
       JOIN pg_proc p ON p.oid = refobjid AND p.proname LIKE '%\_nextval'
-     WHERE (a.attrelid, a.attname) = (tbl, col);
+     WHERE (a.attrelid, a.attname) = (tbl, @extschema@.idmint_column_name(tbl, col));
 
     IF generator.argument IS NULL THEN
         RETURN NULL;
@@ -43,7 +58,7 @@ BEGIN
     ELSIF base IS NULL THEN
         RAISE undefined_column USING
             MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
-            HINT = 'Give the name as it is stored, without quotes.';
+            HINT = 'A name that was created in quotes needs its exact letter case.';
     END IF;
     WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = base) LOOP
         base := (SELECT typbasetype FROM pg_type WHERE oid = base);

@@ -133,9 +133,11 @@ CREATE FUNCTION idmint_convert(
     tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'
 ) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
-    script pg_catalog.text[] := array(SELECT @extschema@.idmint_convert_script(tbl, col, layout));
+    script pg_catalog.text[];
     line pg_catalog.text;
 BEGIN
+    col := @extschema@.idmint_column_name(tbl, col);
+    script := array(SELECT @extschema@.idmint_convert_script(tbl, col, layout));
     IF script[1] IS NULL THEN
         RAISE NOTICE 'column "%" of % already takes its IDs from this layout', col, tbl;
     ELSIF NOT dry_run THEN

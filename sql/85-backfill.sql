@@ -198,6 +198,8 @@ DECLARE
     updated bigint;
     filled bigint;
 BEGIN
+    col := @extschema@.idmint_column_name(tbl, col);
+    time_col := @extschema@.idmint_column_name(tbl, time_col);
     -- A row that is updated meanwhile has left its place, and takes another pass.
     LOOP
         survey := @extschema@.idmint_backfill_survey(tbl, col, time_col, node, layout, batch_size);

@@ -693,6 +693,21 @@ COMMENT ON VIEW idmint_status IS 'for each preset: this session''s node, the lea
 GRANT SELECT ON idmint_status TO PUBLIC;
 -- What the catalog says about a column of IDs.
 
+CREATE FUNCTION idmint_column_name(tbl regclass, col name) RETURNS name
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- The name as it is stored wins. One that matches nothing is left for the caller to report.
+    SELECT coalesce((
+        SELECT attname
+          FROM btrim(col, E' \t\r\n') AS trimmed,
+               unnest(ARRAY[col::text, trimmed, lower(trimmed),
+                            replace(substring(trimmed FROM '^"(.*)"$'), '""', '"')])
+                   WITH ORDINALITY AS spellings (spelling, rank)
+          JOIN pg_attribute ON attrelid = tbl AND attname = spelling
+         ORDER BY rank LIMIT 1), col)
+$$;
+COMMENT ON FUNCTION idmint_column_name(regclass, name)
+    IS 'internal: the stored name of a column that may be written as in SQL';
+
 CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -709,7 +724,7 @@ BEGIN
       JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
       JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_proc'::regclass)
       JOIN pg_proc p ON p.oid = refobjid AND p.proname LIKE '%\_nextval'
-     WHERE (a.attrelid, a.attname) = (tbl, col);
+     WHERE (a.attrelid, a.attname) = (tbl, @extschema@.idmint_column_name(tbl, col));
 
     IF generator.argument IS NULL THEN
         RETURN NULL;
@@ -736,7 +751,7 @@ BEGIN
     ELSIF base IS NULL THEN
         RAISE undefined_column USING
             MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
-            HINT = 'Give the name as it is stored, without quotes.';
+            HINT = 'A name that was created in quotes needs its exact letter case.';
     END IF;
     WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = base) LOOP
         base := (SELECT typbasetype FROM pg_type WHERE oid = base);
@@ -1268,9 +1283,11 @@ CREATE FUNCTION idmint_convert(
     tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'
 ) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
-    script pg_catalog.text[] := array(SELECT @extschema@.idmint_convert_script(tbl, col, layout));
+    script pg_catalog.text[];
     line pg_catalog.text;
 BEGIN
+    col := @extschema@.idmint_column_name(tbl, col);
+    script := array(SELECT @extschema@.idmint_convert_script(tbl, col, layout));
     IF script[1] IS NULL THEN
         RAISE NOTICE 'column "%" of % already takes its IDs from this layout', col, tbl;
     ELSIF NOT dry_run THEN
@@ -1498,6 +1515,8 @@ DECLARE
     updated bigint;
     filled bigint;
 BEGIN
+    col := @extschema@.idmint_column_name(tbl, col);
+    time_col := @extschema@.idmint_column_name(tbl, time_col);
     -- A row that is updated meanwhile has left its place, and takes another pass.
     LOOP
         survey := @extschema@.idmint_backfill_survey(tbl, col, time_col, node, layout, batch_size);

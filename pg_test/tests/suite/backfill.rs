@@ -63,7 +63,7 @@ fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
             r#"base62_encode(era) COLLATE "C""#,
             "eras_timestamp(era)",
         ),
-        ("'u', 'at'", "u", "uuid_timestamp(u)"),
+        ("'U', ' AT '", "u", "uuid_timestamp(u)"),
         ("'o', 'at'", "o", "objectid_timestamp(o)"),
     ] {
         owner

@@ -163,6 +163,27 @@ fn a_refusal_or_a_failure_half_way_changes_nothing() {
 }
 
 #[test]
+fn a_column_is_found_as_it_is_stored_or_as_sql_would_read_it() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.run(r#"CREATE TABLE t (id serial, "Id" serial, "a ""b""" serial)"#);
+    for (typed, found) in [
+        ("id", "id"),
+        (" ID ", "id"),
+        ("Id", r#""Id""#),
+        ("Id\n", r#""Id""#),
+        (r#" "Id" "#, r#""Id""#),
+        (r#""a ""b""""#, r#""a ""b""""#),
+    ] {
+        let script = session.text(&format!("SELECT idmint_convert('t', '{typed}')"));
+        assert!(script.contains(&format!("COLUMN {found} TYPE bigint")), "{typed}: {script}");
+    }
+    session.refused(r#"SELECT idmint_convert('t', '"ID"')"#, "42703");
+    session.run("SELECT idmint_convert('t', 'ID', dry_run => false)");
+    assert_eq!(session.text("SELECT idmint_default_layout('t', ' ID')"), "twitter");
+}
+
+#[test]
 fn a_line_break_in_a_name_stays_inside_its_comment() {
     let server = Server::start("");
     let mut session = server.connect();
