@@ -46,12 +46,17 @@ else
     say "skipping the clone: this is no git repository"
 fi
 
-# This is `cargo pgrx install` with a DESTDIR. Its script must match the released one, as ours does.
+# cargo-pgrx takes no DESTDIR, so it gets the copy's own pg_config, and that needs the headers.
 need_cargo_tool cargo-pgrx 0.18.1
-PGRX_PG_CONFIG_PATH=$pg_config cargo pgrx package --package idmint --pg-config "$pg_config" \
-    --out-dir "$root" &>"$work/log" || die "$(cat "$work/log")"
+cp -rs --parents "$("$pg_config" --includedir)" "$root"
+export PGRX_HOME=$work/pgrx
+{
+    cargo pgrx init "--pg$major" "$IDMINT_BINDIR/pg_config" &&
+        cargo pgrx install --release --pg-config "$IDMINT_BINDIR/pg_config"
+} &>"$work/log" || die "$(cat "$work/log")"
+# Its script must match the released one, as ours does.
 cargo test --quiet --locked --package pg_test --test suite every_release
-check "cargo pgrx"
+check "cargo pgrx install"
 
 [[ $(python3 -c 'import json; print(json.load(open("META.json"))["version"])') == "$VERSION" ]] ||
     die "META.json is not of version $VERSION"
