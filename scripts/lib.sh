@@ -94,7 +94,7 @@ need_cargo_tool() {
     [[ ! -x $CACHE/$1-$2/bin/$1 ]] || return 0
     say "installing $1 $2 into $CACHE, which takes some minutes"
     need_packages pkg-config libssl-dev
-    cargo install --quiet --locked --debug --root "$CACHE/$1-$2" "$1@$2"
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$CACHE/$1-$2" "$1@$2"
 }
 
 # Installs the drivers and the linters that come from npm and PyPI.

@@ -92,8 +92,7 @@ fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
 #[test]
 #[ignore = "needs two versions of PostgreSQL; make test runs it when it has 15 and 18"]
 fn pg_upgrade_keeps_every_type_and_the_watermark() {
-    let old_bindir = std::env::var("IDMINT_OUTER_BINDIR").unwrap();
-    let mut old = Server::initdb(old_bindir.clone().into(), "").started();
+    let mut old = Server::start("");
     let mut owner = old.database_of("owner", "shop");
     owner.run(&STORE.replace("public.uuidv7()", "uuidv7()"));
     let (stored, mut ledger) = (owner.text(READ), Ledger::default());
@@ -106,9 +105,10 @@ fn pg_upgrade_keeps_every_type_and_the_watermark() {
     }
     old.stop(Stop::Clean);
 
-    let mut new = Server::initdb(bindir(), "");
-    let options = ["--no-sync", "-b", &old_bindir, "-D", "data", "-d"];
-    let upgrade = new.owner_command("pg_upgrade").args(options).arg(old.path("data")).output();
+    let mut new = Server::initdb(std::env::var("IDMINT_OUTER_BINDIR").unwrap().into(), "");
+    let mut upgrade = new.owner_command("pg_upgrade");
+    upgrade.args(["--no-sync", "-D", "data", "-b"]).arg(bindir()).arg("-d").arg(old.path("data"));
+    let upgrade = upgrade.output();
     let logs =
         || output(new.command("/bin/sh").args(["-c", "tail -n 20 data/pg_upgrade*/*/log/*dump*"]));
     assert!(upgrade.unwrap().status.success(), "{}", logs());
