@@ -1,19 +1,30 @@
 # PG         the major version to use, or for `test` several: make test PG="14 18"
-# PG_CONFIG  the server to build for, in `install`, `uninstall` and `package`
+# PG_CONFIG  the server to build for, in `all`, `build`, `install`, `installcheck`, `uninstall` and `package`
 # DESTDIR    a folder that stands for / in `install` and `uninstall`
 PG_CONFIG ?= pg_config
 export DESTDIR
 
-.PHONY: build install uninstall run test test-all lint bench soak fuzz package
+.PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package
 
-build:
+# Builds, and installs no packages.
+all:
 	@scripts/build '$(PG_CONFIG)'
+
+# The same, after installing the Debian packages that it needs.
+build:
+	@scripts/build --install-tools '$(PG_CONFIG)'
 
 install:
 	@scripts/install '$(PG_CONFIG)'
 
+installcheck:
+	@scripts/installcheck '$(PG_CONFIG)'
+
 uninstall:
 	@scripts/uninstall '$(PG_CONFIG)'
+
+clean:
+	rm -rf target dist fuzz/corpus fuzz/artifacts pg_test/clients/node_modules
 
 run:
 	@scripts/with-postgres '$(PG)' scripts/tour
@@ -28,7 +39,7 @@ lint:
 	@scripts/lint $(PG)
 
 bench:
-	@scripts/with-postgres '$(PG)' cargo run --quiet --locked --package bench -- $(ONLY)
+	@PROFILE= scripts/with-postgres '$(PG)' cargo run --quiet --locked --package bench -- $(ONLY)
 
 soak:
 	@scripts/soak '$(PG)'

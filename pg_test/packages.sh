@@ -25,6 +25,8 @@ check() {
 uninstall
 ! scripts/tour </dev/null &>/dev/null || die "the tour ran without the extension"
 make --silent package PG_CONFIG="$pg_config"
+need_packages lintian
+lintian --allow-root --display-level '>=error' "dist/postgresql-$major-idmint_$VERSION"-1_*.deb
 
 # A package database of its own, which knows nothing of the server that the package depends on.
 mkdir -p "$root/var/lib/dpkg"
@@ -35,12 +37,25 @@ check "the Debian package"
 tar -xzf "dist/idmint-$VERSION-pg$major"-*.tar.gz -C "$work" --strip-components=1
 install -m 644 "$work"/lib/* "$("$IDMINT_BINDIR/pg_config" --pkglibdir)"
 install -m 644 "$work"/extension/* "$("$IDMINT_BINDIR/pg_config" --sharedir)/extension"
+grep -q '^==== uuid ' "$work/NOTICES" || die "the tarball lacks the notices of its crates"
 check "the tarball"
+
+# As for root under sudo, there is no cargo.
+without_cargo=(env PATH=/usr/bin:/bin make --silent PG_CONFIG="$pg_config" DESTDIR="$root")
+if ! PATH=/usr/bin:/bin have cargo; then
+    [[ $("${without_cargo[@]}" all 2>&1) == *"missing: Rust"* ]] || die "make all did not ask for Rust"
+fi
+make --silent all PG_CONFIG="$pg_config"
+"${without_cargo[@]}" install
+check "make install after make all"
 
 if git rev-parse --verify --quiet HEAD &>/dev/null; then
     git clone --quiet "file://$PWD" "$work/clone"
-    CARGO_TARGET_DIR=$TARGET make --silent -C "$work/clone" install PG_CONFIG="$pg_config" DESTDIR="$root"
-    touch src/lib.rs # or cargo would take the clone's build for this checkout's
+    rm "$TARGET/pg$major-dev/sources"
+    CARGO_TARGET_DIR=$TARGET PROFILE=dev make --silent -C "$work/clone" install PG_CONFIG="$pg_config" DESTDIR="$root"
+    touch build.rs src/lib.rs ids/src/lib.rs # or cargo would take the clone's build for this checkout's
+    make --silent -C "$work/clone" clean
+    [[ -z $(git -C "$work/clone" status --porcelain --ignored) ]] || die "make clean left files behind"
     check "make install in a clone"
 else
     say "skipping the clone: this is no git repository"
@@ -52,7 +67,7 @@ cp -rs --parents "$("$pg_config" --includedir)" "$root"
 export PGRX_HOME=$work/pgrx
 {
     cargo pgrx init "--pg$major" "$IDMINT_BINDIR/pg_config" &&
-        cargo pgrx install --release --pg-config "$IDMINT_BINDIR/pg_config"
+        cargo pgrx install --pg-config "$IDMINT_BINDIR/pg_config"
 } &>"$work/log" || die "$(cat "$work/log")"
 # Its script must match the released one, as ours does.
 cargo test --quiet --locked --package pg_test --test suite every_release

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 set -euo pipefail
-shopt -s inherit_errexit
+shopt -s inherit_errexit 2>/dev/null || : # macOS has an older bash
 umask 022
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -119,16 +119,57 @@ major_of() {
     "$1" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'
 }
 
-# Runs cargo's command $2 for the server that pg_config $1 describes.
-cargo_for() {
-    local major pg_config
+# The folder that holds the built files for that server. PROFILE=dev makes a build for tests.
+built_for() {
+    local major
     major=$(major_of "$1")
+    echo "$TARGET/pg$major${PROFILE:+-$PROFILE}"
+}
+
+# A checksum of all that goes into a build for that server.
+sources_for() {
+    {
+        "$1" --version --includedir-server
+        find Cargo.* build.rs idmint.control ids src sql -type f | LC_ALL=C sort | xargs cat
+    } | cksum
+}
+
+# Installs what a build for that server needs, where Debian's package manager can.
+need_build_tools() {
+    local major
+    major=$(major_of "$1")
+    have dpkg-query || return 0
+    need_packages gcc libc6-dev clang libclang-dev pkg-config
+    [[ -e $("$1" --includedir-server)/postgres.h ]] || need_packages "postgresql-server-dev-$major"
+}
+
+# Stops, and names all that is missing, unless the extension can be built for that server.
+check_build_tools() {
+    local major headers missing=()
+    major=$(major_of "$1")
+    headers=$("$1" --includedir-server)
     [[ $major =~ ^1[4-8]$ ]] || die "idmint runs on PostgreSQL 14 to 18, not on $major"
-    pg_config=$("$1" --bindir)/pg_config
-    if have dpkg-query; then
-        need_packages gcc libc6-dev clang libclang-dev pkg-config
-        [[ -e $("$1" --includedir-server)/postgres.h ]] || need_packages "postgresql-server-dev-$major"
+    have cargo || missing+=("Rust $(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml), with cargo;")
+    have cc || missing+=("a C compiler (Debian: gcc);")
+    have clang || missing+=("clang and its library (Debian: clang, libclang-dev);")
+    if [[ ! -e $headers/postgres.h ]]; then
+        missing+=("the server's headers (Debian: postgresql-server-dev-$major);")
+    elif ! grep -q GUC_ALLOW_IN_PARALLEL "$headers/utils/guc.h"; then
+        missing+=("a newer minor release than $("$1" --version): 14.14, 15.9, 16.5, 17.1 or later;")
     fi
-    PGRX_PG_CONFIG_PATH=$pg_config \
-        cargo "$2" --locked --release --no-default-features --features "pg$major" "${@:3}"
+    ((${#missing[@]} == 0)) || die "missing: ${missing[*]} make build installs Debian's packages"
+}
+
+# Runs cargo's command $2 for that server.
+cargo_for() {
+    local major
+    major=$(major_of "$1")
+    PGRX_PG_CONFIG_PATH=$("$1" --bindir)/pg_config \
+        cargo "$2" --locked --no-default-features --features "pg$major" "${@:3}"
+}
+
+# Prints the files that $1 lists, which are in the folder sql.
+join_sql() {
+    local file
+    while read -r file; do cat "sql/$file" && echo; done <"$1"
 }

@@ -1,12 +1,9 @@
 //! Snowflake, Sonyflake, UUID and ObjectId generators for PostgreSQL.
 //!
-//! Imports go one way: `api` (SQL functions) → `pg` (the server) → `ids` (pure logic).
+//! Imports go one way: `api` (SQL functions) → `pg` (the server) → the crate `ids` (pure logic).
 
-#[cfg(feature = "pgrx")]
 mod api;
-pub mod ids;
-#[cfg(feature = "pgrx")]
 mod pg;
 
-#[cfg(feature = "pgrx")]
-pgrx::pg_module_magic!(name, version);
+// The version, and the install script for `cargo pgrx install`. See build.rs.
+include!(concat!(env!("OUT_DIR"), "/extension.rs"));

@@ -113,6 +113,7 @@ impl Server {
     pub fn resume(&mut self) {
         let mut postgres = self.owner_command("postgres");
         postgres.args(["-D", "data", "-k", self.host()]).stderr(append(&self.path("log")));
+        postgres.env("RUST_BACKTRACE", "1");
         if self.path("clock").exists() {
             // The loader itself expands $LIB.
             postgres.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1");

@@ -1,34 +1,28 @@
 //! The `id_layout` type.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 
-use pgrx::pg_extern;
+use ids::{Layout, LayoutOptions, UnixMicros};
 
-use crate::ids::{Layout, LayoutOptions, UnixMicros};
-use crate::pg::{Call, Message, OrReport};
+use crate::pg::{Call, Message, OrReport, Printed, export};
 
-#[pg_extern(sql = false)]
 fn id_layout_in(input: &CStr, call: Call) -> Option<Layout> {
     Layout::parse(input.to_bytes()).or_report_softly(call)
 }
 
-#[pg_extern(sql = false)]
-fn id_layout_out(layout: Layout) -> CString {
-    CString::new(layout.to_string()).expect("a layout prints without a zero byte")
+fn id_layout_out(layout: Layout) -> Printed<String> {
+    Printed(layout.to_string())
 }
 
 /// The binary form is the text form, so that what a client sends is checked the same way.
-#[pg_extern(sql = false)]
 fn id_layout_recv(mut message: Message) -> Layout {
     Layout::parse(message.read(None)).or_report()
 }
 
-#[pg_extern(sql = false)]
 fn id_layout_send(layout: Layout) -> Vec<u8> {
     layout.to_string().into_bytes()
 }
 
-#[pg_extern(sql = false)]
 #[allow(clippy::too_many_arguments)]
 fn make_id_layout(
     base: Option<Layout>,
@@ -56,3 +50,5 @@ fn make_id_layout(
     };
     Some(base?.with(&options).or_report())
 }
+
+export!(id_layout_in, id_layout_out, id_layout_recv, id_layout_send, make_id_layout);

@@ -1,11 +1,9 @@
 //! What the procedures for existing tables and sequences need from Rust.
 
-use pgrx::pg_extern;
+use ids::{Layout, ObjectId, UnixMicros};
 
-use crate::ids::{self, Layout, ObjectId, UnixMicros};
-use crate::pg::OrReport;
+use crate::pg::{OrReport, export};
 
-#[pg_extern(sql = false)]
 fn flake_next_after(
     previous: Option<i64>,
     at: Option<UnixMicros>,
@@ -15,12 +13,12 @@ fn flake_next_after(
     Some(layout?.next_after(previous, at?, node?).or_report())
 }
 
-#[pg_extern(sql = false)]
 fn objectid_at(at: UnixMicros, serial: i64) -> ObjectId {
     ObjectId::at(at, serial as u64).or_report()
 }
 
-#[pg_extern(sql = false)]
 fn batch_size(count: i32) -> i32 {
     ids::batch_size(count).or_report()
 }
+
+export!(flake_next_after, objectid_at, batch_size);

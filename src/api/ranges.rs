@@ -1,41 +1,43 @@
 //! What the `_between` functions are made of.
 
-use pgrx::{Internal, pg_extern};
+use ids::{Layout, ObjectId, UnixMicros, Uuid};
 
-use crate::ids::{Layout, ObjectId, UnixMicros, Uuid};
-use crate::pg;
+use crate::pg::{self, Answer, Request, export};
 
-#[pg_extern(sql = false)]
-fn between_support(request: Internal) -> Internal {
+fn between_support(request: Request) -> Answer {
     pg::support_between(request)
 }
 
-#[pg_extern(sql = false)]
 fn flake_last_before(at: UnixMicros, layout: Layout) -> i64 {
     layout.last_before(at)
 }
 
-#[pg_extern(sql = false)]
 fn flake_second_era_from(at: UnixMicros, layout: Layout) -> i64 {
     layout.second_era_from(at)
 }
 
-#[pg_extern(sql = false)]
 fn flake_has_era(layout: Layout) -> bool {
     layout.has_era()
 }
 
-#[pg_extern(sql = false)]
 fn uuidv7_from(at: UnixMicros) -> Uuid {
     Uuid::v7_from(at)
 }
 
-#[pg_extern(sql = false)]
 fn objectid_first(since: UnixMicros, until: UnixMicros) -> ObjectId {
     ObjectId::bounds(since, until).0
 }
 
-#[pg_extern(sql = false)]
 fn objectid_last(since: UnixMicros, until: UnixMicros) -> ObjectId {
     ObjectId::bounds(since, until).1
 }
+
+export!(
+    between_support,
+    flake_last_before,
+    flake_second_era_from,
+    flake_has_era,
+    uuidv7_from,
+    objectid_first,
+    objectid_last
+);

@@ -3,9 +3,8 @@
 use std::mem::MaybeUninit;
 use std::time::{Duration, Instant};
 
+use ids::UnixMicros;
 use pgrx::{check_for_interrupts, pg_sys};
-
-use crate::ids::UnixMicros;
 
 /// The kernel oversleeps by about this much, so a shorter wait spins.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
@@ -19,7 +18,8 @@ pub fn now() -> UnixMicros {
         libc::gettimeofday(time.as_mut_ptr(), std::ptr::null_mut());
         time.assume_init()
     };
-    UnixMicros(time.tv_sec * 1_000_000 + time.tv_usec)
+    #[allow(clippy::useless_conversion, reason = "the field is narrower on macOS")]
+    UnixMicros(time.tv_sec * 1_000_000 + i64::from(time.tv_usec))
 }
 
 /// The wall clock as of the kernel's last timer interrupt, at a fifth of the cost.

@@ -1,12 +1,10 @@
-//! The values of `ids`, as arguments and results of SQL functions.
+//! Rust's values as the arguments and results of SQL functions.
 
 use std::ffi::{CStr, c_int, c_void};
 
-use pgrx::callconv::{Arg, ArgAbi, BoxRet, FcInfo};
-use pgrx::datum::Datum;
-use pgrx::{IntoDatum, impl_sql_translatable, pg_sys};
-
-use crate::ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
+use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
+use pgrx::pg_sys::{self, Datum};
+use pgrx::{FromDatum, IntoDatum};
 
 /// PostgreSQL counts microseconds from 2000.
 const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
@@ -14,125 +12,121 @@ const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
 /// A `text` argument in the database's encoding. pgrx's `&str` would panic on most encodings.
 pub type Text<'a> = &'a [u8];
 
-/// The call in progress. It is no argument in SQL.
-#[derive(Clone, Copy)]
-pub struct Call(pub(super) pg_sys::FunctionCallInfo);
+/// A `cstring` result, which is what a type's output function returns.
+pub struct Printed<T>(pub T);
+
+/// An argument of the SQL type `internal`: a pointer to something of the server's.
+pub struct Internal<'call, T>(pub(super) &'call mut T);
 
 /// The bytes that a type's receive function reads.
-pub struct Message(pg_sys::StringInfo);
+pub type Message<'call> = Internal<'call, pg_sys::StringInfoData>;
 
-impl Call {
-    pub(super) fn function(self) -> pg_sys::Oid {
-        // SAFETY: a call from SQL names its function.
-        unsafe { (*(*self.0).flinfo).fn_oid }
-    }
-}
-
-impl Message {
+impl Message<'_> {
     /// The next `length` bytes, or all that are left. The server reports too few or too many.
     pub fn read(&mut self, length: Option<usize>) -> &[u8] {
+        let length = length.unwrap_or((self.0.len - self.0.cursor) as usize);
         // SAFETY: the buffer outlives the call, and pq_getmsgbytes checks the length.
         unsafe {
-            let length = length.unwrap_or(((*self.0).len - (*self.0).cursor) as usize);
             std::slice::from_raw_parts(pg_sys::pq_getmsgbytes(self.0, length as _).cast(), length)
         }
     }
 }
 
-// SAFETY: reads no argument, as `is_virtual_arg` says.
-unsafe impl<'fcx> ArgAbi<'fcx> for Call {
-    #[inline]
-    unsafe fn unbox_arg_unchecked(arg: Arg<'_, 'fcx>) -> Self {
-        // SAFETY: the caller's promise.
-        Self(unsafe { arg.unbox_unchecked() })
-    }
-
-    fn is_virtual_arg() -> bool {
-        true
-    }
+/// A type that can be an argument.
+pub trait Argument<'call> {
+    /// # Safety
+    /// `datum` must be of the matching SQL type, not NULL, and valid for `'call`.
+    unsafe fn from_datum(datum: Datum) -> Self;
 }
-impl_sql_translatable!(Call, "internal");
 
-/// Lets a type be an argument. `$read` makes it of a datum that is not null.
+/// A type that can be a result, or a column of a returned row.
+pub trait Value {
+    /// The value in the current memory context, or `None` for NULL.
+    fn into_datum(self) -> Option<Datum>;
+}
+
+/// Implements [`Argument`] with an expression that reads the datum.
 macro_rules! argument {
-    ($type:ty, $sql:literal, $read:expr) => {
-        // SAFETY: the files in `sql` pass this SQL type wherever Rust takes `$type`.
-        unsafe impl<'fcx> ArgAbi<'fcx> for $type {
-            #[inline]
-            unsafe fn unbox_arg_unchecked(arg: Arg<'_, 'fcx>) -> Self {
-                let read: fn(pg_sys::Datum) -> Self = $read;
-                // SAFETY: any argument can be seen as a datum.
-                read(unsafe { arg.unbox_arg_using_from_datum() }.expect("the function is STRICT"))
-            }
-        }
-        pgrx::impl_sql_translatable!($type, $sql);
-    };
-}
-
-/// Lets a type be a result. `$write` makes a datum of it.
-macro_rules! result {
-    ($type:ty, $write:expr) => {
-        // SAFETY: the files in `sql` declare the matching SQL type wherever Rust returns `$type`.
-        unsafe impl BoxRet for $type {
-            #[inline]
-            unsafe fn box_into<'fcx>(self, call: &mut FcInfo<'fcx>) -> Datum<'fcx> {
-                let write: fn(Self) -> pg_sys::Datum = $write;
-                // SAFETY: as above.
-                unsafe { call.return_raw_datum(write(self)) }
+    ($type:ty, |$datum:ident| $read:expr) => {
+        impl<'call> Argument<'call> for $type {
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            unsafe fn from_datum($datum: Datum) -> Self {
+                // SAFETY: the caller promises a datum of this type, which is all that `$read` needs.
+                unsafe { $read }
             }
         }
     };
 }
 
-/// Both, for a type of fixed width that is passed by reference.
+/// Implements [`Value`] with an expression that makes the datum.
+macro_rules! value {
+    ($type:ty, |$value:ident| $write:expr) => {
+        impl Value for $type {
+            #[inline(always)]
+            fn into_datum(self) -> Option<Datum> {
+                let $value = self;
+                $write.into()
+            }
+        }
+    };
+}
+
+/// Both, for a type of fixed width that the server passes by reference.
 macro_rules! fixed_width {
-    ($type:ty, $sql:literal) => {
-        // SAFETY: a datum of this type points to as many bytes as `from_bytes` takes.
-        argument!($type, $sql, |datum| Self::from_bytes(unsafe { *datum.cast_mut_ptr() }));
-        result!($type, |value| allocate(value.to_bytes()));
+    ($type:ty) => {
+        argument!($type, |datum| Self::from_bytes(*datum.cast_mut_ptr()));
+        value!($type, |id| allocate(id.to_bytes()));
     };
 }
 
-// pgrx wants the name of a built-in type, which it never uses: the DDL is written by hand.
-fixed_width!(ObjectId, "bytea");
-fixed_width!(Uuid, "uuid");
-argument!(StoredLayout, "bytea", |datum| {
-    // SAFETY: the argument is an id_layout.
-    unsafe { stored_layout(datum) }
+argument!(bool, |datum| datum.value() != 0);
+argument!(i32, |datum| datum.value() as i32);
+argument!(i64, |datum| datum.value() as i64);
+argument!(&'call CStr, |datum| CStr::from_ptr(datum.cast_mut_ptr()));
+argument!(&'call [u8], |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
+argument!(StoredLayout, |datum| Self(u128::from_le_bytes(*datum.cast_mut_ptr())));
+argument!(Layout, |datum| StoredLayout::from_datum(datum).into());
+argument!(UnixMicros, |datum| match datum.value() as i64 {
+    i64::MIN => Self::MINUS_INFINITY,
+    micros => Self(micros.saturating_add(YEAR_2000.0)),
 });
-argument!(Layout, "bytea", |datum| {
-    // SAFETY: the argument is an id_layout.
-    unsafe { stored_layout(datum) }.into()
-});
-result!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
-argument!(Message, "internal", |datum| Self(datum.cast_mut_ptr()));
-argument!(UnixMicros, "timestamptz", unix_micros);
-result!(UnixMicros, |time| timestamptz(time).into());
 
-#[inline]
-pub(super) fn unix_micros(datum: pg_sys::Datum) -> UnixMicros {
-    match datum.value() as i64 {
-        i64::MIN => UnixMicros::MINUS_INFINITY,
-        micros => UnixMicros(micros.saturating_add(YEAR_2000.0)),
+value!((), |_nothing| Datum::from(0));
+value!(bool, |value| Datum::from(value));
+value!(i32, |value| Datum::from(value));
+value!(i64, |value| Datum::from(value));
+value!(f64, |value| Datum::from(value.to_bits()));
+value!(&[u8], |bytes| IntoDatum::into_datum(bytes));
+value!(Vec<u8>, |bytes| Value::into_datum(bytes.as_slice()));
+value!(&str, |text| Value::into_datum(text.as_bytes()));
+value!(String, |text| Value::into_datum(text.as_bytes()));
+value!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
+value!(UnixMicros, |time| Datum::from(timestamptz(time)));
+value!(*mut pg_sys::Node, |node| Datum::from(node));
+
+fixed_width!(ObjectId);
+fixed_width!(Uuid);
+
+impl<'call, T> Argument<'call> for Internal<'call, T> {
+    unsafe fn from_datum(datum: Datum) -> Self {
+        // SAFETY: the caller promises a pointer to a `T` that is the function's to use.
+        Self(unsafe { &mut *datum.cast_mut_ptr() })
     }
 }
 
-/// # Safety
-/// `datum` must be an `id_layout`.
-#[inline(always)]
-pub(super) unsafe fn stored_layout(datum: pg_sys::Datum) -> StoredLayout {
-    // SAFETY: an id_layout points to 16 bytes.
-    StoredLayout(u128::from_le_bytes(unsafe { *datum.cast_mut_ptr() }))
+impl<T: Value> Value for Option<T> {
+    #[inline(always)]
+    fn into_datum(self) -> Option<Datum> {
+        self?.into_datum()
+    }
 }
 
-/// For a column of a returned row.
-impl IntoDatum for UnixMicros {
-    fn into_datum(self) -> Option<pg_sys::Datum> {
-        Some(timestamptz(self).into())
-    }
-
-    fn type_oid() -> pg_sys::Oid {
-        pg_sys::TIMESTAMPTZOID
+impl<T: AsRef<str>> Value for Printed<T> {
+    fn into_datum(self) -> Option<Datum> {
+        let text = self.0.as_ref();
+        // SAFETY: copies at most this many bytes, and ends them with a zero.
+        Some(unsafe { pg_sys::pnstrdup(text.as_ptr().cast(), text.len()) }.into())
     }
 }
 
@@ -144,7 +138,7 @@ pub(super) fn timestamptz(time: UnixMicros) -> pg_sys::TimestampTz {
 
 /// A copy of `bytes` in the current memory context.
 #[inline]
-fn allocate<const N: usize>(bytes: [u8; N]) -> pg_sys::Datum {
+fn allocate<const N: usize>(bytes: [u8; N]) -> Datum {
     unsafe extern "C" {
         fn palloc_extended(size: usize, flags: c_int) -> *mut c_void;
     }

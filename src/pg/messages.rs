@@ -3,11 +3,11 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
+use ids::{Error, Layout, Node, UnixMicros};
 use pgrx::PgSqlErrorCode::{self, *};
 use pgrx::pg_sys;
 
 use super::datum::timestamptz;
-use crate::ids::{Error, Layout, Node, UnixMicros};
 
 /// A message. All of it is ASCII, which is valid in every database encoding.
 pub struct Words {

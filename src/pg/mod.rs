@@ -1,5 +1,6 @@
 //! The server's side of things, and the only unsafe code.
 
+mod call;
 mod clock;
 mod datum;
 mod local;
@@ -8,6 +9,7 @@ mod planner;
 mod random;
 mod replication;
 mod report;
+mod rows;
 mod session;
 mod settings;
 mod shmem;
@@ -16,18 +18,22 @@ mod watermark;
 
 use pgrx::pg_guard;
 
+pub(crate) use call::export;
+pub use call::{Call, Function, guarded};
 pub use clock::now;
-pub use datum::{Call, Message, Text, utf8};
-pub use planner::support_between;
+pub use datum::{Message, Printed, Text, Value, utf8};
+pub use planner::{Answer, Request, support_between};
 pub use report::OrReport;
+pub(crate) use rows::row;
 pub use session::{Backend, next_flake, next_objectid, superuser_watermark};
 pub use settings::{node, node_source};
 pub use shmem::shared;
-pub use sorting::{hash, hash_extended, support_sort};
+pub use sorting::{SortSupport, hash, hash_extended, support_sort};
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.
 #[pg_guard]
 extern "C-unwind" fn _PG_init() {
+    report::keep_backtraces_out();
     settings::define(session::forget);
     shmem::reserve_if_preloading();
     session::watch_catalogs();

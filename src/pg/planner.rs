@@ -7,19 +7,24 @@
 use std::ffi::c_void;
 use std::mem::transmute;
 
+use ids::{Layout, UnixMicros};
 #[cfg(any(feature = "pg14", feature = "pg15"))]
 use pgrx::pg_sys::expression_tree_mutator;
 #[cfg(not(any(feature = "pg14", feature = "pg15")))]
 use pgrx::pg_sys::expression_tree_mutator_impl as expression_tree_mutator;
 use pgrx::pg_sys::{self, Node, NodeTag};
-use pgrx::{Internal, PgBox, is_a, pg_guard};
+use pgrx::{PgBox, is_a, pg_guard};
 
-use super::datum::{stored_layout, unix_micros};
-use crate::ids::Layout;
+use super::datum::{Argument, Internal};
 
-/// Answers a request to a planner support function. A null pointer means "nothing to add".
-pub fn support_between(request: Internal) -> Internal {
-    let request = request.unwrap().map_or(std::ptr::null_mut(), pg_sys::Datum::cast_mut_ptr);
+/// What the planner asks a support function.
+pub type Request<'call> = Internal<'call, Node>;
+/// The expression to use instead of the call. A null pointer means "nothing to add".
+pub type Answer = *mut Node;
+
+/// Answers a request about a `_between` function.
+pub fn support_between(request: Request) -> Answer {
+    let request = &raw mut *request.0;
     // SAFETY: the planner passes a request node, whose tag says which kind it is.
     let answer = unsafe {
         if is_a(request, NodeTag::T_SupportRequestSimplify) {
@@ -29,7 +34,7 @@ pub fn support_between(request: Internal) -> Internal {
             None
         }
     };
-    Some(pg_sys::Datum::from(answer.unwrap_or_default())).into()
+    answer.unwrap_or_default()
 }
 
 /// The call's arguments, each a pointer to an expression.
@@ -43,15 +48,19 @@ unsafe fn arguments<'a>(call: *mut pg_sys::FuncExpr) -> &'a mut [pg_sys::ListCel
 unsafe fn constant_range(call: *mut pg_sys::FuncExpr) -> Option<*mut Node> {
     const GREATER: (u32, u32) = (413, pg_sys::F_INT8GT);
     const AT_MOST: (u32, u32) = (414, pg_sys::F_INT8LE);
-    // SAFETY: only the 64-bit functions have four arguments, and theirs are of these types.
+    // SAFETY: a constant is read only as the type that the function's declaration gives it. A
+    // first argument of type bigint is checked, and such a function takes two times and a layout.
     unsafe {
         let [id, since, until, layout] = arguments(call) else { return None };
+        if pg_sys::exprType(id.ptr_value.cast()) != pg_sys::INT8OID {
+            return None;
+        }
         let constant = |cell: &pg_sys::ListCell| {
             let node = cell.ptr_value.cast::<pg_sys::Const>();
             (is_a(node.cast(), NodeTag::T_Const) && !(*node).constisnull)
                 .then(|| (*node).constvalue)
         };
-        let layout = Layout::from(stored_layout(constant(layout)?));
+        let layout = Layout::from_datum(constant(layout)?);
         if layout.has_era() || !is_a(id.ptr_value.cast(), NodeTag::T_Var) {
             return None;
         }
@@ -59,7 +68,8 @@ unsafe fn constant_range(call: *mut pg_sys::FuncExpr) -> Option<*mut Node> {
         for ((operator, function), time) in
             [(GREATER, constant(since)?), (AT_MOST, constant(until)?)]
         {
-            let (bound, none) = (layout.last_before(unix_micros(time)), pg_sys::InvalidOid);
+            let (bound, none) =
+                (layout.last_before(UnixMicros::from_datum(time)), pg_sys::InvalidOid);
             let bound = pg_sys::makeConst(pg_sys::INT8OID, -1, none, 8, bound.into(), false, true);
             let id = pg_sys::copyObjectImpl(id.ptr_value).cast();
             let test = pg_sys::make_opclause(

@@ -1,9 +1,10 @@
 //! Random bytes from the server's cryptographic source, fetched in batches.
 
+use ids::Error;
 use pgrx::pg_sys;
 
 use super::local::Local;
-use crate::ids::Error;
+use super::report::raise;
 
 const POOL_BYTES: usize = 4096;
 
@@ -26,7 +27,7 @@ pub fn bytes<const N: usize>() -> [u8; N] {
 fn refill() {
     // SAFETY: the pool has this many bytes, and a `Cell` may be written through its pointer.
     if !unsafe { pg_sys::pg_strong_random(POOL.as_ptr().cast(), POOL_BYTES) } {
-        Error::NoRandomness.raise();
+        raise(Error::NoRandomness);
     }
     USED.set(0);
 }

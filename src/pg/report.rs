@@ -2,12 +2,12 @@
 
 use std::ffi::CString;
 
+use ids::{Error, Result};
 use pgrx::pg_sys::panic::ErrorReport;
 use pgrx::{PgLogLevel, pg_sys};
 
 use super::Call;
 use super::messages::{Words, describe};
-use crate::ids::{Error, Result};
 
 /// The ways in which a refusal reaches the user.
 pub trait OrReport<T> {
@@ -22,7 +22,7 @@ pub trait OrReport<T> {
 impl<T> OrReport<T> for Result<T> {
     #[inline]
     fn or_report(self) -> T {
-        self.unwrap_or_else(|error| error.raise())
+        self.unwrap_or_else(|error| raise(error))
     }
 
     fn or_report_softly(self, call: Call) -> Option<T> {
@@ -42,14 +42,17 @@ impl<T> OrReport<T> for Result<T> {
     }
 }
 
-impl Error {
-    /// Ends the statement with this error.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn raise(self) -> ! {
-        describe(self).report(PgLogLevel::ERROR);
-        unreachable!("an error does not return")
-    }
+/// Ends the statement with this error.
+#[cold]
+#[inline(never)]
+pub fn raise(error: Error) -> ! {
+    describe(error).report(PgLogLevel::ERROR);
+    unreachable!("an error does not return")
+}
+
+/// Errors travel as panics, and with `RUST_BACKTRACE` set pgrx would send the client their traces.
+pub fn keep_backtraces_out() {
+    std::panic::set_hook(Box::new(|_| {}));
 }
 
 fn c(text: impl Into<Vec<u8>>) -> CString {

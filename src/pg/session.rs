@@ -3,15 +3,16 @@
 use std::ffi::{CStr, c_int};
 use std::time::Duration;
 
+use ids::{
+    Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, OpenTick, Random,
+    StoredLayout, UnixMicros,
+};
 use pgrx::pg_sys::{self, SysCacheIdentifier};
 
 use super::local::Local;
+use super::report::raise;
 use super::watermark::{self, Watermark};
 use super::{Call, OrReport, clock, messages, random, replication, settings, shared};
-use crate::ids::{
-    self, Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, OpenTick,
-    Random, StoredLayout, UnixMicros,
-};
 
 /// The tick last used. It stands on the node and the lease, and is dropped with either.
 static OPEN_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
@@ -34,8 +35,10 @@ pub struct Backend;
 pub fn next_flake(layout: StoredLayout, call: Call) -> i64 {
     // A standby is always read-only, so no lease is ever taken during recovery.
     require_writable(c"a 64-bit ID generator");
-    // SAFETY: only the server's callbacks change it, and nothing here calls the server. Copying
-    // it out of its cell would add a tenth to the cost of an ID.
+    // SAFETY: the cell is written by `open_tick` and by the callbacks that the server runs for
+    // invalidations and settings. None can run while this borrow lives: `tick.next` reads only the
+    // clock, a setting's variable and atomics, and the borrow ends before `open_tick` is called.
+    // A copy out of the cell would need no such care, but adds a tenth to the cost of an ID.
     if let Some(tick) = unsafe { &*OPEN_TICK.as_ptr() }
         && let Some(id) = tick.next(layout, &mut Backend)
     {
@@ -56,7 +59,7 @@ pub fn next_objectid() -> ObjectId {
 pub fn superuser_watermark(action: &'static CStr, call: Call) -> impl ids::Watermark {
     // SAFETY: a catalog lookup, inside the caller's transaction.
     if !unsafe { pg_sys::superuser() } {
-        Error::NotSuperuser { action: action.to_str().unwrap_or_default() }.raise();
+        raise(Error::NotSuperuser { action: action.to_str().unwrap_or_default() });
     }
     require_writable(action);
     Watermark::lock(watermark::find(call), true).expect("waiting for a lock ends in getting it")
@@ -160,7 +163,7 @@ impl Clock for Backend {
     }
 }
 
-impl Database for Call {
+impl Database for Call<'_> {
     fn lease(&self) -> Lease {
         LEASE.get()
     }

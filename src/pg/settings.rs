@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::net::{IpAddr, Ipv4Addr};
 
+use ids::{Error, Node, Result};
 use pgrx::guc::{GucContext, GucFlags, GucRegistry, GucSetting};
 #[cfg(feature = "pg14")]
 use pgrx::pg_sys::EmitWarningsOnPlaceholders as reserve_prefix;
@@ -13,7 +14,6 @@ use pgrx::{pg_guard, pg_sys};
 
 use super::local::Local;
 use super::report::OrReport;
-use crate::ids::{Error, Node, Result};
 
 const NODE_ID_NAME: &CStr = c"idmint.node_id";
 const MAX_DRIFT_NAME: &CStr = c"idmint.max_drift";

@@ -2,9 +2,10 @@
 
 use std::ffi::CStr;
 
+use ids::Shared;
+
 use super::local::Local;
 use super::random;
-use crate::ids::Shared;
 
 /// The number is the format of [`Shared`]. Changing it means that an upgrade needs a restart.
 const NAME: &CStr = c"idmint 1";
@@ -57,7 +58,8 @@ mod segment {
     use pgrx::{PgSqlErrorCode, PgTryBuilder, pg_guard, pg_sys};
 
     use super::{Local, NAME, Shared};
-    use crate::ids::Error;
+    use crate::pg::report::raise;
+    use ids::Error;
 
     /// Its place in `MainLWLockArray`, which the headers give only as a macro.
     const ADDIN_SHMEM_INIT_LOCK: usize = 21;
@@ -115,7 +117,7 @@ mod segment {
             memory.cast_const().cast()
         };
         PgTryBuilder::new(attempt)
-            .catch_when(PgSqlErrorCode::ERRCODE_OUT_OF_MEMORY, |_| Error::NoSharedMemory.raise())
+            .catch_when(PgSqlErrorCode::ERRCODE_OUT_OF_MEMORY, |_| raise(Error::NoSharedMemory))
             .execute()
     }
 }

@@ -2,14 +2,18 @@
 
 use std::ffi::c_int;
 
-use pgrx::{Internal, PgMemoryContexts, pg_sys};
+use ids::{ObjectId, SortKeys};
+use pgrx::{PgMemoryContexts, pg_sys};
 
-use crate::ids::{ObjectId, SortKeys};
+use super::datum::Internal;
+
+/// What a sort asks a type to fill in.
+pub type SortSupport<'call> = Internal<'call, pg_sys::SortSupportData>;
 
 // None of these can raise an error, so they need no guard.
 unsafe extern "C-unwind" {
-    safe fn hash_bytes(key: &[u8; 12], length: c_int) -> u32;
-    safe fn hash_bytes_extended(key: &[u8; 12], length: c_int, seed: u64) -> u64;
+    fn hash_bytes(key: *const u8, length: c_int) -> u32;
+    fn hash_bytes_extended(key: *const u8, length: c_int, seed: u64) -> u64;
     /// The server sorts with inlined code when it finds this very function as the comparator.
     #[cfg(not(feature = "pg14"))]
     #[link_name = "ssup_datum_unsigned_cmp"]
@@ -27,19 +31,20 @@ extern "C-unwind" fn compare_keys(
 
 /// The server's hash of the 12 bytes. Indexes and partitions depend on it, so it never changes.
 pub fn hash(id: ObjectId) -> i32 {
-    hash_bytes(&id.to_bytes(), 12) as i32
+    let bytes = id.to_bytes();
+    // SAFETY: the length is that of the array.
+    unsafe { hash_bytes(bytes.as_ptr(), bytes.len() as _) as i32 }
 }
 
 /// The same, with a seed.
 pub fn hash_extended(id: ObjectId, seed: i64) -> i64 {
-    hash_bytes_extended(&id.to_bytes(), 12, seed as u64) as i64
+    let bytes = id.to_bytes();
+    // SAFETY: the length is that of the array.
+    unsafe { hash_bytes_extended(bytes.as_ptr(), bytes.len() as _, seed as u64) as i64 }
 }
 
 /// Gives a sort direct comparisons, and short keys if it can use them.
-pub fn support_sort(mut support: Internal) {
-    // SAFETY: a sort support function is passed this struct.
-    let support = unsafe { support.get_mut::<pg_sys::SortSupportData>() };
-    let support = support.expect("the function is STRICT");
+pub fn support_sort(Internal(support): SortSupport) {
     support.comparator = Some(compare);
     if support.abbreviate {
         let mut memory = PgMemoryContexts::For(support.ssup_cxt);

@@ -1,9 +1,10 @@
 //! The watermark's home: a WAL-logged sequence, so that it survives a crash and reaches standbys.
 
+use ids::Error;
 use pgrx::{IntoDatum, PgRelation, direct_function_call, pg_sys};
 
 use super::Call;
-use crate::ids::{self, Error};
+use super::report::raise;
 
 const MODE: pg_sys::LOCKMODE = pg_sys::ExclusiveLock as _;
 
@@ -21,7 +22,7 @@ pub fn find(call: Call) -> pg_sys::Oid {
         let schema = pg_sys::get_func_namespace(call.function());
         pg_sys::get_relname_relid(c"idmint_watermark".as_ptr(), schema)
     };
-    if sequence == pg_sys::InvalidOid { Error::NoWatermark.raise() } else { sequence }
+    if sequence == pg_sys::InvalidOid { raise(Error::NoWatermark) } else { sequence }
 }
 
 impl Watermark {

@@ -59,11 +59,18 @@ fn uuids_and_objectids_are_distinct_across_sessions_and_parallel_workers() {
 }
 
 #[test]
-fn a_batch_streams_in_constant_memory() {
-    let server = Server::start("");
-    let mut session = server.connect();
-    session.run("BEGIN; DECLARE ids NO SCROLL CURSOR FOR SELECT snowflake_batch(100000000)");
-    let [_, early, late] = [1, 1000, 1_000_000].map(|ids| {
+fn a_batch_makes_each_id_when_it_is_fetched_and_stores_none() {
+    let server = Server::start("temp_file_limit = 0");
+    let (mut session, mut other) = (server.connect(), server.connect());
+    session.run("BEGIN; DECLARE ids NO SCROLL CURSOR FOR SELECT snowflake_batch(2000000)");
+    let [first, meanwhile, second] = [
+        session.int("FETCH ids"),
+        other.int("SELECT snowflake_nextval()"),
+        session.int("FETCH ids"),
+    ];
+    assert!(first < meanwhile && meanwhile < second, "the batch was made in advance");
+
+    let [early, late] = [1000, 1_000_000].map(|ids| {
         session.run(&format!("MOVE {ids} IN ids"));
         session.int("SELECT sum(total_bytes) FROM pg_backend_memory_contexts")
     });

@@ -1,6 +1,6 @@
 //! The extension is trusted: an ordinary owner installs it, and gains nothing by that.
 
-use pg_test::{Server, Session};
+use pg_test::{Server, Session, major};
 
 /// Uses every part of the extension that is written in SQL, and leans on no search path.
 fn exercise(session: &mut Session, schema: &str) {
@@ -135,4 +135,29 @@ fn plpgsql_check_finds_no_fault_in_the_procedures() {
           WHERE prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql')",
     );
     assert_eq!(faults, "");
+}
+
+#[test]
+fn the_library_tells_the_server_its_name_and_version() {
+    if major() < 18 {
+        return eprintln!("skipped: pg_get_loaded_modules() needs PostgreSQL 18");
+    }
+    let server = Server::start("session_preload_libraries = idmint");
+    let listed = "count(*) = 1 FROM pg_get_loaded_modules(), pg_extension
+                   WHERE (module_name, version) = (extname, extversion) AND extname = 'idmint'";
+    assert!(server.connect().holds(listed));
+}
+
+#[test]
+fn no_error_carries_a_backtrace() {
+    // Every test's server has RUST_BACKTRACE set.
+    let server = Server::start("");
+    for (sql, sqlstate) in [
+        ("SELECT 'x'::objectid", "22P02"),
+        ("SELECT snowflake_batch(-1)", "22023"),
+        ("BEGIN READ ONLY; SELECT snowflake_nextval()", "25006"),
+    ] {
+        let error = server.connect().refused(sql, sqlstate);
+        assert!(error.detail().unwrap_or_default().lines().count() <= 1, "{error}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Clients that take IDs, and the record of every ID that one received.
 
+use std::borrow::BorrowMut;
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
@@ -79,13 +80,15 @@ impl Load {
 
 /// Runs `work` in each session at the same time.
 pub fn in_parallel<T: Send>(
-    sessions: impl IntoIterator<Item = Session>,
+    sessions: impl IntoIterator<Item = impl BorrowMut<Session> + Send>,
     work: impl Fn(&mut Session) -> T + Sync,
 ) -> Vec<T> {
     thread::scope(|scope| {
         let work = &work;
-        let spawn = |mut session| scope.spawn(move || work(&mut session));
-        let threads: Vec<_> = sessions.into_iter().map(spawn).collect();
+        let threads: Vec<_> = sessions
+            .into_iter()
+            .map(|mut session| scope.spawn(move || work(session.borrow_mut())))
+            .collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }

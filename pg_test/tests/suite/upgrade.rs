@@ -1,10 +1,11 @@
 //! What one version stored, the next one opens: of idmint, and of PostgreSQL.
 
 use std::fs;
+use std::path::Path;
 
-use pg_test::{Server, Session, Stop, bindir, output, project};
+use pg_test::{Server, Session, Stop, bindir, major, output, project};
 
-use crate::load::Ledger;
+use crate::load::{Ledger, in_parallel};
 
 /// Every type, as a value, in defaults, in indexes and in partition bounds.
 const STORE: &str = "
@@ -24,9 +25,20 @@ const STORE: &str = "
     CREATE TABLE odd PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
     CREATE VIEW recent AS SELECT * FROM things WHERE snowflake_between(id, now() - interval '1 day');
     INSERT INTO things SELECT FROM generate_series(1, 1000);
-    INSERT INTO hashed SELECT object FROM things";
+    INSERT INTO hashed SELECT object FROM things;
+    CREATE TABLE tokens AS
+    SELECT id, id_mask_bigint(id, sha256('key'), 'things') AS of_id,
+           id_mask_uuid(uuid, sha256('key')) AS of_uuid,
+           id_mask_objectid(object, sha256('key')) AS of_object
+      FROM things";
 
-const READ: &str = "SELECT * FROM recent ORDER BY id";
+const READ: &str = "
+    SELECT recent.*, acme_parts(sony), id_unmask_bigint(of_id, sha256('key'), 'things'),
+           id_unmask_uuid(of_uuid, sha256('key')), id_unmask_objectid(of_object, sha256('key')),
+           (SELECT tableoid::regclass FROM hashed WHERE object = recent.object)
+      FROM recent JOIN tokens USING (id)
+     WHERE uuidv7_timestamp(uuid) > 'epoch' AND objectid_between(object, 'epoch')
+     ORDER BY id";
 
 fn assert_whole(session: &mut Session, stored: &str) {
     assert_eq!(stored.lines().count(), 1000);
@@ -77,7 +89,7 @@ fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
         assert_whole(&mut owner, &stored);
 
         owner.run(&format!(
-            "DROP TABLE things, hashed CASCADE; DROP EXTENSION idmint CASCADE; {install}; {update}"
+            "DROP TABLE things, hashed, tokens CASCADE; DROP EXTENSION idmint CASCADE; {install}; {update}"
         ));
         let updated = surface(&server, &format!("release{i}"));
         let difference = updated.iter().zip(&expected).find(|(a, b)| a != b);
@@ -87,6 +99,61 @@ fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
              see \"Changing the SQL\" in CONTRIBUTING.md"
         );
     }
+}
+
+/// Puts a file in place as an installer does: sessions that have the old one open keep it.
+fn install(from: &Path, to: &Path) {
+    fs::remove_file(to).ok();
+    fs::copy(from, to).unwrap();
+}
+
+#[test]
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn the_released_library_works_beside_this_one_and_leaves_it_all_its_data() {
+    let released =
+        format!("{}/../releases/pg{}/idmint--0.1.0.so", env!("CARGO_TARGET_TMPDIR"), major());
+    let mut server = Server::initdb(bindir(), "");
+    let [library, scripts] =
+        [("--pkglibdir", "idmint.so"), ("--sharedir", "extension")].map(|(option, name)| {
+            Path::new(&output(server.command("pg_config").arg(option))).join(name)
+        });
+    let current = server.path("current.so");
+    install(&library, &current);
+    install(released.as_ref(), &library);
+    install(&project("sql/released/idmint--0.1.0.sql"), &scripts.join("idmint--0.1.0.sql"));
+
+    server.resume();
+    server.connect().run("CREATE ROLE owner LOGIN");
+    server.connect().run("CREATE DATABASE shop OWNER owner");
+    let connect = |server: &Server| server.connect_as("dbname=shop user=owner");
+    let mut old = connect(&server);
+    old.run(&format!("CREATE EXTENSION idmint VERSION '0.1.0'; {STORE}"));
+    let stored = old.text(READ);
+
+    install(&current, &library);
+    let mut new = connect(&server);
+    let maps = |session: &mut Session| {
+        let pid = session.int("SELECT pg_backend_pid() FROM snowflake_nextval()");
+        fs::read_to_string(format!("/proc/{pid}/maps"))
+            .map(|maps| maps.contains("idmint.so (deleted)"))
+    };
+    assert_eq!([maps(&mut old).unwrap(), maps(&mut new).unwrap()], [true, false]);
+
+    let (mut ledger, mut sessions) = (Ledger::default(), [old, new]);
+    for step in ["", "ALTER EXTENSION idmint UPDATE"] {
+        sessions[1].run(step);
+        ledger.record(in_parallel(&mut sessions, |s| s.ints("SELECT sonyflake_batch(20000)")));
+        for session in &mut sessions {
+            ledger.sample(session);
+            assert_whole(session, &stored);
+            session.refused("SELECT idmint_advance(now())", "42501");
+        }
+    }
+    assert!(sessions[1].holds(
+        "installed_version = default_version FROM pg_available_extensions WHERE name = 'idmint'"
+    ));
+    server.restart(Stop::Crash, -10.0);
+    ledger.sample(&mut connect(&server));
 }
 
 #[test]

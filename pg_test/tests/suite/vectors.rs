@@ -3,10 +3,9 @@
 use pg_test::{Server, project};
 
 #[test]
+#[cfg_attr(not(vectors), ignore = "../shared is absent")]
 fn every_published_vector_holds() {
-    let Ok(vectors) = std::fs::read_to_string(project("../shared/vectors.tsv")) else {
-        return eprintln!("skipped: ../shared/vectors.tsv is absent");
-    };
+    let vectors = std::fs::read_to_string(project("../shared/vectors.tsv")).unwrap();
     let server = Server::start("");
     let mut session = server.connect();
     let mut checked = 0;

@@ -1,0 +1,39 @@
+//! What must hold for every parser, whatever it is fed.
+
+use ids::text::{Mask, TypeId, base62, decimal, ulid};
+use ids::{Error, Layout, Node, ObjectId, Result};
+
+/// Panics unless each parser either refuses `input` briefly, or reads what it would write.
+pub fn check(input: &[u8]) {
+    let typed = String::from_utf8_lossy(input);
+    let clean = typed.trim().to_lowercase();
+    accepted(Layout::parse(input), |layout| {
+        Layout::parse(layout.to_string().as_bytes()) == Ok(layout)
+    });
+    accepted(Node::parse(input, Vec::new), |node| {
+        Node::parse(node.to_string().as_bytes(), Vec::new) == Ok(node)
+    });
+    // JSON may spell a digit as an escape.
+    let names = |id: ObjectId| clean.contains(&id.to_string()) || clean.contains('\\');
+    accepted(ObjectId::parse(input), names);
+    accepted(ObjectId::parse_json(input), names);
+    accepted(ulid::decode(input), |id| ulid::encode(id).to_lowercase() == clean);
+    accepted(TypeId::parse(input), |id| id.encode() == typed);
+    accepted(base62::decode(input), |id| base62::encode(id) == typed.trim());
+    accepted(decimal::decode(input), |id| clean.ends_with(&id.unsigned_abs().to_string()));
+    assert_eq!(Mask::new(&[7; 32], b"").unwrap().reveal::<8>(input), None);
+}
+
+fn accepted<T>(parsed: Result<T>, is_right: impl FnOnce(T) -> bool) {
+    match parsed {
+        Ok(value) => assert!(is_right(value)),
+        Err(Error::Syntax { input, reason, .. }) => {
+            let printable = |text: &str| text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+            assert!(input.len() + reason.len() < 300 && printable(&input) && printable(&reason));
+        }
+        Err(error) => assert!(matches!(error, Error::InvalidLayout { .. } | Error::NumberTooWide)),
+    }
+}
+
+#[cfg(test)]
+mod tests;

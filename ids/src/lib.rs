@@ -1,0 +1,25 @@
+//! What IDs are and how they are made, in safe Rust that knows nothing of PostgreSQL.
+//!
+//! Time, randomness and storage arrive as arguments, so all of it is tested without a server.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod generator;
+mod kinds;
+pub mod text;
+mod time;
+
+pub use error::{Error, Result};
+pub use generator::*;
+pub use kinds::*;
+pub use time::UnixMicros;
+
+/// A source of bytes that nobody can predict.
+pub trait Random {
+    /// The next `N` bytes.
+    fn bytes<const N: usize>(&mut self) -> [u8; N];
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,50 @@
+use super::*;
+use crate::text::{Mask, TypeId, base62, ulid};
+
+#[test]
+fn overflow_is_refused() {
+    // 2^64 - 1 is LygHa16AHYF in base 62.
+    assert_eq!(base62::decode(b"LygHa16AHYF"), Ok(-1));
+    assert!(base62::decode(b"LygHa16AHYG").is_err());
+    assert!(ulid::decode(b"80000000000000000000000000").is_err());
+    assert!(TypeId::parse(b"a_80000000000000000000000000").is_err());
+}
+
+#[test]
+fn oversized_input_is_refused_even_if_it_is_valid_once_trimmed() {
+    let padded = |length: usize| format!("{:length$}", "twitter").into_bytes();
+    assert!(Layout::parse(&padded(1024)).is_ok() && Layout::parse(&padded(1025)).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn ulid_and_typeid_read_back(bytes in any::<[u8; 16]>(), prefix in "([a-z]([a-z_]{0,61}[a-z])?)?") {
+        let id = Uuid::from_bytes(bytes);
+        prop_assert_eq!(ulid::decode(format!(" {} ", ulid::encode(id)).to_lowercase().as_bytes()), Ok(id));
+        let text = TypeId::new(prefix.as_bytes(), id).unwrap().encode();
+        prop_assert_eq!(TypeId::parse(text.as_bytes()), Ok(TypeId { prefix: &prefix, id }));
+    }
+
+    #[test]
+    fn base62_reads_back_and_keeps_the_order(a in any::<i64>(), b in any::<i64>(), shift in 0..64) {
+        let b = b >> shift;
+        prop_assert_eq!(base62::decode(base62::encode(b).as_bytes()), Ok(b));
+        prop_assert_eq!(base62::encode(a).cmp(&base62::encode(b)), (a as u64).cmp(&(b as u64)));
+    }
+
+    #[test]
+    fn a_token_opens_only_with_its_key_context_and_width(
+        id in any::<[u8; 12]>(), key in any::<[u8; 32]>(), place in 0..38usize,
+    ) {
+        let mask = |key: &[u8; 32], context| Mask::new(key, context).unwrap();
+        let mut token = mask(&key, b"orders").hide(&id).into_bytes();
+        prop_assert_eq!(mask(&key, b"orders").reveal(&token), Some(id));
+        prop_assert_eq!(mask(&key, b"orders").reveal::<8>(&token), None);
+        prop_assert_eq!(mask(&key, b"users").reveal::<12>(&token), None);
+        prop_assert_eq!(mask(&key.map(|byte| !byte), b"orders").reveal::<12>(&token), None);
+        token[place] = if token[place] == b'A' { b'B' } else { b'A' };
+        prop_assert_eq!(mask(&key, b"orders").reveal::<12>(&token), None);
+    }
+}

@@ -1,0 +1,53 @@
+-- Making and reading ObjectIds.
+
+CREATE FUNCTION objectid_nextval() RETURNS objectid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_nextval_wrapper';
+COMMENT ON FUNCTION objectid_nextval() IS 'a new ObjectId';
+
+CREATE FUNCTION objectid_timestamp(id objectid) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
+COMMENT ON FUNCTION objectid_timestamp(objectid) IS 'the second in which an ObjectId was made';
+
+CREATE FUNCTION objectid_random(id objectid) RETURNS bytea
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_random_wrapper';
+COMMENT ON FUNCTION objectid_random(objectid) IS 'the 5 bytes that tell processes apart';
+
+CREATE FUNCTION objectid_counter(id objectid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_counter_wrapper';
+COMMENT ON FUNCTION objectid_counter(objectid) IS 'an ObjectId''s 24-bit counter';
+
+CREATE FUNCTION objectid_parts(
+    id objectid, OUT issued_at timestamptz, OUT random bytea, OUT counter integer
+) IMMUTABLE STRICT PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT objectid_timestamp(id), objectid_random(id), objectid_counter(id);
+END;
+COMMENT ON FUNCTION objectid_parts(objectid) IS 'all the fields of an ObjectId';
+
+-- Time ranges
+
+CREATE FUNCTION objectid_min(at timestamptz) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_min_wrapper';
+COMMENT ON FUNCTION objectid_min(timestamptz) IS 'the lowest ObjectId of the nearest second';
+
+CREATE FUNCTION objectid_max(at timestamptz) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_max_wrapper';
+COMMENT ON FUNCTION objectid_max(timestamptz) IS 'the highest ObjectId of the nearest second';
+
+-- Any 12 bytes are an ObjectId, so no single bound can make a range empty: each end sees both.
+CREATE FUNCTION idmint_objectid_first(since timestamptz, until timestamptz) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_first_wrapper';
+COMMENT ON FUNCTION idmint_objectid_first(timestamptz, timestamptz)
+    IS 'internal: the lowest ObjectId in a range of time';
+
+CREATE FUNCTION idmint_objectid_last(since timestamptz, until timestamptz) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_last_wrapper';
+COMMENT ON FUNCTION idmint_objectid_last(timestamptz, timestamptz)
+    IS 'internal: the highest ObjectId in a range of time';
+
+CREATE FUNCTION objectid_between(
+    id objectid, since timestamptz, until timestamptz DEFAULT 'infinity'
+) RETURNS boolean IMMUTABLE PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN id >= idmint_objectid_first(since, until) AND id <= idmint_objectid_last(since, until);
+COMMENT ON FUNCTION objectid_between(objectid, timestamptz, timestamptz)
+    IS 'whether an ObjectId is from since up to, but not at, until; uses an index on id';

@@ -1,0 +1,166 @@
+-- The type objectid: MongoDB's 12-byte ID.
+
+CREATE TYPE objectid;
+
+CREATE FUNCTION objectid_in(cstring) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_in_wrapper';
+COMMENT ON FUNCTION objectid_in(cstring) IS 'I/O';
+
+CREATE FUNCTION objectid_out(objectid) RETURNS cstring
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_out_wrapper';
+COMMENT ON FUNCTION objectid_out(objectid) IS 'I/O';
+
+CREATE FUNCTION objectid_recv(internal) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_recv_wrapper';
+COMMENT ON FUNCTION objectid_recv(internal) IS 'I/O';
+
+CREATE FUNCTION objectid_send(objectid) RETURNS bytea
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_send_wrapper';
+COMMENT ON FUNCTION objectid_send(objectid) IS 'I/O';
+
+CREATE TYPE objectid (
+    INPUT = objectid_in, OUTPUT = objectid_out, RECEIVE = objectid_recv, SEND = objectid_send,
+    INTERNALLENGTH = 12, ALIGNMENT = char
+);
+COMMENT ON TYPE objectid IS 'MongoDB''s ObjectId: seconds, a random value and a counter';
+
+-- Casts. Those with text go through the I/O functions, and need no declaration.
+
+CREATE FUNCTION objectid_from_bytea(bytea) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_from_bytea_wrapper';
+COMMENT ON FUNCTION objectid_from_bytea(bytea) IS 'cast';
+
+CREATE FUNCTION objectid_from_json(json) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_from_json_wrapper';
+COMMENT ON FUNCTION objectid_from_json(json) IS 'cast';
+
+CREATE FUNCTION objectid_from_jsonb(jsonb) RETURNS objectid IMMUTABLE STRICT PARALLEL SAFE
+    RETURN objectid_from_json(nullif($1, 'null'::jsonb)::json);
+COMMENT ON FUNCTION objectid_from_jsonb(jsonb) IS 'cast';
+
+CREATE CAST (objectid AS bytea) WITH FUNCTION objectid_send(objectid);
+COMMENT ON CAST (objectid AS bytea) IS 'the 12 bytes';
+CREATE CAST (bytea AS objectid) WITH FUNCTION objectid_from_bytea(bytea);
+COMMENT ON CAST (bytea AS objectid) IS 'from exactly 12 bytes';
+CREATE CAST (jsonb AS objectid) WITH FUNCTION objectid_from_jsonb(jsonb);
+COMMENT ON CAST (jsonb AS objectid) IS 'from {"$oid": "..."} or a string; JSON''s null is NULL';
+
+-- Operators
+
+CREATE FUNCTION objectid_eq(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_eq_wrapper';
+COMMENT ON FUNCTION objectid_eq(objectid, objectid) IS 'implementation of = operator';
+CREATE OPERATOR = (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_eq,
+    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES  -- noqa: LT01
+);
+COMMENT ON OPERATOR = (objectid, objectid) IS 'equal';
+
+CREATE FUNCTION objectid_ne(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_ne_wrapper';
+COMMENT ON FUNCTION objectid_ne(objectid, objectid) IS 'implementation of <> operator';
+CREATE OPERATOR <> (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_ne,
+    COMMUTATOR = <>, NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel
+);
+COMMENT ON OPERATOR <> (objectid, objectid) IS 'not equal';
+
+CREATE FUNCTION objectid_lt(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_lt_wrapper';
+COMMENT ON FUNCTION objectid_lt(objectid, objectid) IS 'implementation of < operator';
+CREATE OPERATOR < (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_lt,
+    COMMUTATOR = >, NEGATOR = >=, RESTRICT = scalarltsel, JOIN = scalarltjoinsel
+);
+COMMENT ON OPERATOR < (objectid, objectid) IS 'less than';
+
+CREATE FUNCTION objectid_le(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_le_wrapper';
+COMMENT ON FUNCTION objectid_le(objectid, objectid) IS 'implementation of <= operator';
+CREATE OPERATOR <= (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_le,
+    COMMUTATOR = >=, NEGATOR = >, RESTRICT = scalarlesel, JOIN = scalarlejoinsel
+);
+COMMENT ON OPERATOR <= (objectid, objectid) IS 'less than or equal';
+
+CREATE FUNCTION objectid_gt(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_gt_wrapper';
+COMMENT ON FUNCTION objectid_gt(objectid, objectid) IS 'implementation of > operator';
+CREATE OPERATOR > (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_gt,
+    COMMUTATOR = <, NEGATOR = <=, RESTRICT = scalargtsel, JOIN = scalargtjoinsel
+);
+COMMENT ON OPERATOR > (objectid, objectid) IS 'greater than';
+
+CREATE FUNCTION objectid_ge(objectid, objectid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_ge_wrapper';
+COMMENT ON FUNCTION objectid_ge(objectid, objectid) IS 'implementation of >= operator';
+CREATE OPERATOR >= (
+    LEFTARG = objectid, RIGHTARG = objectid, FUNCTION = objectid_ge,
+    COMMUTATOR = <=, NEGATOR = <, RESTRICT = scalargesel, JOIN = scalargejoinsel
+);
+COMMENT ON OPERATOR >= (objectid, objectid) IS 'greater than or equal';
+
+-- Aggregates
+
+CREATE FUNCTION objectid_smaller(objectid, objectid) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_smaller_wrapper';
+COMMENT ON FUNCTION objectid_smaller(objectid, objectid) IS 'min support';
+CREATE AGGREGATE min(objectid) (
+    SFUNC = objectid_smaller, COMBINEFUNC = objectid_smaller, STYPE = objectid,
+    SORTOP = <, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE min(objectid) IS 'the lowest ObjectId';
+
+CREATE FUNCTION objectid_larger(objectid, objectid) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_larger_wrapper';
+COMMENT ON FUNCTION objectid_larger(objectid, objectid) IS 'max support';
+CREATE AGGREGATE max(objectid) (
+    SFUNC = objectid_larger, COMBINEFUNC = objectid_larger, STYPE = objectid,
+    SORTOP = >, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE max(objectid) IS 'the highest ObjectId';
+
+-- Operator classes
+
+CREATE FUNCTION objectid_cmp(objectid, objectid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF
+    LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_cmp_wrapper';
+COMMENT ON FUNCTION objectid_cmp(objectid, objectid) IS 'B-tree support';
+
+CREATE FUNCTION objectid_sortsupport(internal) RETURNS void
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_sortsupport_wrapper';
+COMMENT ON FUNCTION objectid_sortsupport(internal) IS 'sort support';
+
+CREATE OPERATOR CLASS objectid_ops DEFAULT FOR TYPE objectid USING btree AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 objectid_cmp(objectid, objectid),
+    FUNCTION 2 objectid_sortsupport(internal),
+    FUNCTION 4 btequalimage(oid);
+COMMENT ON OPERATOR CLASS objectid_ops USING btree IS 'ObjectIds in the order of their bytes';
+COMMENT ON OPERATOR FAMILY objectid_ops USING btree IS 'ObjectIds in the order of their bytes';
+
+CREATE FUNCTION objectid_hash(objectid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_hash_wrapper';
+COMMENT ON FUNCTION objectid_hash(objectid) IS 'hash support';
+
+CREATE FUNCTION objectid_hash_extended(objectid, bigint) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE
+    LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_hash_extended_wrapper';
+COMMENT ON FUNCTION objectid_hash_extended(objectid, bigint) IS 'hash support';
+
+CREATE OPERATOR CLASS objectid_ops DEFAULT FOR TYPE objectid USING hash AS
+    OPERATOR 1 =,
+    FUNCTION 1 objectid_hash(objectid),
+    FUNCTION 2 objectid_hash_extended(objectid, bigint);
+COMMENT ON OPERATOR CLASS objectid_ops USING hash IS 'ObjectIds by the hash of their bytes';
+COMMENT ON OPERATOR FAMILY objectid_ops USING hash IS 'ObjectIds by the hash of their bytes';
+
+CREATE OPERATOR CLASS objectid_minmax_ops DEFAULT FOR TYPE objectid USING brin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 brin_minmax_opcinfo(internal),
+    FUNCTION 2 brin_minmax_add_value(internal, internal, internal, internal),
+    FUNCTION 3 brin_minmax_consistent(internal, internal, internal),
+    FUNCTION 4 brin_minmax_union(internal, internal, internal);
+COMMENT ON OPERATOR CLASS objectid_minmax_ops USING brin IS 'ranges of ObjectIds';
+COMMENT ON OPERATOR FAMILY objectid_minmax_ops USING brin IS 'ranges of ObjectIds';
