@@ -43,7 +43,7 @@ const READ: &str = "
 fn assert_whole(session: &mut Session, stored: &str) {
     assert_eq!(stored.lines().count(), 1000);
     assert_eq!(session.text(READ), stored);
-    let object = session.text("SELECT max(object) FROM things");
+    let object = session.text("SELECT max(object) FROM hashed");
     session.refused(&format!("INSERT INTO hashed VALUES ('{object}')"), "23505");
     assert!(session.holds(&format!("count(*) = 1 FROM things WHERE object = '{object}'")));
     let added = "INSERT INTO things DEFAULT VALUES RETURNING uuid_version(uuid)";
