@@ -1,5 +1,12 @@
 \echo Use "ALTER EXTENSION idmint UPDATE" to load this file. \quit
 
+-- Internal functions that the tools no longer use.
+DROP FUNCTION idmint_column_kind(regclass, name);
+DROP FUNCTION idmint_missing_ranges(regclass, text, timestamptz, timestamptz, interval, id_layout);
+DROP FUNCTION idmint_backfill_horizon(regclass);
+DROP FUNCTION idmint_backfill_survey(regclass, name, name, integer, id_layout, integer);
+DROP FUNCTION idmint_backfill_updates(regclass, name, name, oid[]);
+
 DO $$
 BEGIN
     IF pg_catalog.current_setting('server_version_num')::pg_catalog.int4
@@ -11,3 +18,1228 @@ BEGIN
     END IF;
 END
 $$;
+
+CREATE FUNCTION idmint_keep_schema_name() RETURNS event_trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace
+                    WHERE extname = 'idmint' AND nspname = (parse_ident('@extschema@'))[1]) THEN
+        RAISE feature_not_supported USING
+            MESSAGE = 'cannot rename schema @extschema@, which holds the extension idmint',
+            HINT = 'Move your own objects to another schema instead.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_keep_schema_name() IS 'internal: refuses to rename the extension''s schema';
+
+CREATE EVENT TRIGGER idmint_keep_schema_name ON ddl_command_end
+    WHEN TAG IN ('ALTER SCHEMA') EXECUTE FUNCTION idmint_keep_schema_name();
+
+ALTER EVENT TRIGGER idmint_keep_schema_name ENABLE ALWAYS;
+COMMENT ON EVENT TRIGGER idmint_keep_schema_name IS 'refuses to rename the extension''s schema';
+
+CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
+COMMENT ON FUNCTION snowflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
+
+CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
+COMMENT ON FUNCTION sonyflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
+
+CREATE FUNCTION uuidv7_generate() RETURNS uuid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_make_v7_wrapper';
+COMMENT ON FUNCTION uuidv7_generate() IS 'uuidv7_nextval(), under a name that no ORM takes for a sequence';
+
+CREATE FUNCTION objectid_generate() RETURNS objectid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_nextval_wrapper';
+COMMENT ON FUNCTION objectid_generate() IS 'objectid_nextval(), under a name that no ORM takes for a sequence';
+
+CREATE OR REPLACE FUNCTION idmint_advance(at timestamptz) RETURNS void
+    VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'advance_wrapper';
+COMMENT ON FUNCTION idmint_advance(timestamptz)
+    IS 'makes sure that no later 64-bit ID is older than at';
+
+CREATE OR REPLACE FUNCTION idmint_reset_clock() RETURNS void
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'reset_clock_wrapper';
+COMMENT ON FUNCTION idmint_reset_clock()
+    IS 'returns the generators to the clock after it was wrongly ahead; run it in each database';
+
+DO $$
+DECLARE
+    granted pg_catalog.record;
+BEGIN
+    FOR granted IN
+        SELECT oid::pg_catalog.regprocedure AS routine, acl.grantee::pg_catalog.regrole
+          FROM pg_catalog.pg_proc, pg_catalog.aclexplode(proacl) AS acl
+         WHERE oid IN ('idmint_advance(timestamptz)'::regprocedure::oid, 'idmint_reset_clock()'::regprocedure::oid)
+           AND acl.grantee NOT IN (0::oid, proowner)
+    LOOP
+        EXECUTE pg_catalog.concat('REVOKE ALL ON FUNCTION ', granted.routine, ' FROM ', granted.grantee, ' CASCADE');
+    END LOOP;
+END
+$$;
+
+REVOKE ALL ON FUNCTION idmint_advance(timestamptz), idmint_reset_clock() FROM PUBLIC;
+
+CREATE FUNCTION idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
+    VOLATILE ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'leads_wrapper';
+COMMENT ON FUNCTION idmint_leads()
+    IS 'internal: how far the counters and watermarks have come, and how far bursts and restarts could take them';
+COMMENT ON VIEW idmint_status IS 'for each preset and each custom layout in use: this session''s node, the lead over the clock, and limits';
+
+CREATE FUNCTION idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'default_layout_wrapper';
+COMMENT ON FUNCTION idmint_read_default(regclass, smallint, boolean)
+    IS 'internal: the layout in a column''s default; if passive, without waiting or running users'' code';
+
+CREATE FUNCTION idmint_as_owner(tbl regclass, statement text) RETURNS text
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'run_as_owner_wrapper';
+COMMENT ON FUNCTION idmint_as_owner(regclass, text)
+    IS 'internal: runs a statement with no more rights than the table''s owner has, and returns its first value';
+
+CREATE TYPE idmint_kind AS (
+    type regtype,
+    -- The layout of a 64-bit type; NULL for the others.
+    layout id_layout,
+    -- A type that holds and orders its partition bounds.
+    bound_type regtype,
+    -- For each era, the partition bound at the time key.at.
+    bounds text,
+    -- The first time, and the first after the last, of the IDs from key.low up to key.high.
+    -- NULL stands for "no limit", in both.
+    span text,
+    -- An ID of the time key.at. key.number differs for each row, and is the ID if it has 64 bits.
+    id_at text
+);
+COMMENT ON TYPE idmint_kind IS 'internal: what the tools know about a kind of ID';
+
+CREATE FUNCTION idmint_kinds() RETURNS SETOF idmint_kind
+STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT type::regtype, layout::@extschema@.id_layout, 'numeric'::regtype,
+           'ARRAY[@extschema@.idmint_last_before(key.at, key.layout)::numeric + 1,
+                  @extschema@.idmint_second_era_from(key.at, key.layout)]',
+           '@extschema@.idmint_flake_span(key.low, key.high, key.layout)',
+           'key.number'
+      FROM (VALUES ('bigint', 'twitter'), ('@extschema@.snowflake', 'twitter'),
+                   ('@extschema@.sonyflake', 'sonyflake')) AS flakes (type, layout)
+    UNION ALL
+    SELECT 'uuid', NULL, 'uuid',
+           'ARRAY[@extschema@.idmint_partman_encode(key.at)]',
+           '(SELECT ARRAY[@extschema@.idmint_partman_decode(key.low::text),
+                          at + (key.high > @extschema@.uuidv7_min(at))::integer * interval ''1 ms'']
+               FROM @extschema@.idmint_partman_decode(key.high::text) AS at)',
+           '@extschema@.uuidv7_at(key.at)'
+    UNION ALL
+    SELECT '@extschema@.objectid', NULL, '@extschema@.objectid',
+           'ARRAY[@extschema@.objectid_min(key.at)]',
+           '(SELECT ARRAY[@extschema@.objectid_timestamp(key.low),
+                          at + (key.high::text <> @extschema@.objectid_min(at)::text)::integer * interval ''1 s'']
+               FROM @extschema@.objectid_timestamp(key.high) AS at)',
+           '@extschema@.idmint_objectid_at(key.at, key.number)'
+$$;
+COMMENT ON FUNCTION idmint_kinds() IS 'internal: every kind of ID that the tools support';
+
+CREATE FUNCTION idmint_kind_of(tbl regclass, col name) RETURNS idmint_kind
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT * FROM @extschema@.idmint_kinds() WHERE type = (SELECT @extschema@.idmint_base_type(tbl, col))
+$$;
+COMMENT ON FUNCTION idmint_kind_of(regclass, name) IS 'internal: the kind of ID in a column, or NULL';
+
+CREATE FUNCTION idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
+    RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)
+         - snowflake_timestamp(0::bigint, layout);
+COMMENT ON FUNCTION idmint_tick(id_layout) IS 'internal: the length of a layout''s tick';
+
+CREATE FUNCTION idmint_flake_span(low numeric, high numeric, layout id_layout) RETURNS timestamptz[]
+IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
+DECLARE
+    first bigint := coalesce(low, -9223372036854775808);
+    last bigint := coalesce(high - 1, 9223372036854775807);
+    top constant bigint := @extschema@.snowflake_max('infinity'::timestamptz, layout);
+BEGIN
+    IF NOT @extschema@.idmint_has_era(layout) THEN
+        first := CASE WHEN first >= 0 THEN least(first, top) END;
+        last := CASE WHEN high IS NOT NULL THEN least(greatest(last, 0), top) END;
+    ELSIF first < 0 AND last >= 0 THEN
+        RETURN '{NULL, NULL}';  -- it holds the newest ID, -1, and the oldest, 0
+    END IF;
+    RETURN ARRAY[@extschema@.snowflake_timestamp(first, layout),
+                 @extschema@.snowflake_timestamp(last, layout) + @extschema@.idmint_tick(layout)];
+END
+$$;
+COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
+    IS 'internal: the times of the 64-bit IDs from low up to high';
+
+CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
+COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
+    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
+
+CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
+    RETURN uuidv7_timestamp(
+        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
+COMMENT ON FUNCTION idmint_partman_decode(text)
+    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';
+
+CREATE OR REPLACE FUNCTION idmint_column_name(tbl regclass, col name) RETURNS name
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- The name as it is stored wins. One that matches nothing is left for the caller to report.
+    SELECT coalesce((
+        SELECT attname
+          FROM btrim(col COLLATE "C", E' \t\r\n') AS trimmed,
+               unnest(ARRAY[col::text COLLATE "C", trimmed, lower(trimmed),
+                            replace(substring(trimmed FROM '^"(.*)"$'), '""', '"')])
+                   WITH ORDINALITY AS spellings (spelling, rank)
+          JOIN pg_attribute ON attrelid = tbl AND attname = spelling COLLATE "C"
+         ORDER BY rank LIMIT 1), col COLLATE "C")
+$$;
+
+CREATE OR REPLACE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
+STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT @extschema@.idmint_read_default(tbl, attnum, false) FROM pg_attribute
+     WHERE attrelid = tbl AND attname = @extschema@.idmint_column_name(tbl, col) COLLATE "C"
+$$;
+
+CREATE FUNCTION idmint_base_type(tbl regclass, col name) RETURNS regtype
+STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    base oid := (SELECT atttypid FROM pg_attribute
+                  WHERE attrelid = tbl AND attname = col COLLATE "C" AND attnum > 0);
+BEGIN
+    IF (SELECT relkind IN ('r', 'p') FROM pg_class WHERE oid = tbl) IS NOT TRUE THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+    ELSIF base IS NULL THEN
+        RAISE undefined_column USING
+            MESSAGE = format('column "%s" of table %s does not exist', col, tbl),
+            HINT = 'A name that was created in quotes needs its exact letter case.';
+    END IF;
+    -- In the SQL-only edition, our own types are domains.
+    WHILE (SELECT typtype = 'd' AND oid NOT IN (SELECT type FROM @extschema@.idmint_kinds())
+             FROM pg_type WHERE oid = base) LOOP
+        base := (SELECT typbasetype FROM pg_type WHERE oid = base);
+    END LOOP;
+    RETURN base;
+END
+$$;
+COMMENT ON FUNCTION idmint_base_type(regclass, name)
+    IS 'internal: the type of a table''s column, or the one under its domain';
+
+CREATE FUNCTION idmint_descendants(tbl regclass) RETURNS SETOF regclass
+STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE found (rel) AS (
+        SELECT tbl::oid UNION SELECT inhrelid FROM found JOIN pg_inherits ON inhparent = rel
+    )
+    SELECT rel::regclass FROM found
+$$;
+COMMENT ON FUNCTION idmint_descendants(regclass)
+    IS 'internal: a table, its partitions or children, and theirs';
+
+CREATE OR REPLACE FUNCTION idmint_define_layout(
+    name text, layout id_layout, schema name DEFAULT current_schema()
+) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    prefix constant text := btrim(name, E' \t\r\n');
+    spelled constant text := quote_literal(@extschema@.make_id_layout(layout)::text);
+    literal constant text := format('%s::%s', spelled, pg_typeof(layout));
+    existing regprocedure;
+    epoch timestamptz;
+    member record;
+BEGIN
+    IF num_nulls(prefix, layout, schema) > 0 OR octet_length(prefix) NOT BETWEEN 1 AND 52 THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'invalid name, layout or schema',
+            DETAIL = 'None may be NULL, and the name must be 1 to 52 bytes long.',
+            HINT = 'The name starts the names of functions, such as acme_nextval.';
+    END IF;
+
+    -- The body is read instead of called, because it may be another role's.
+    existing := to_regprocedure(format('%I.%I()', schema, prefix || '_layout'));
+    IF (strpos(pg_get_function_sqlbody(existing), spelled) > 0) IS NOT TRUE THEN
+        IF EXISTS (SELECT FROM pg_proc
+                    WHERE proname::text COLLATE "C" IN (prefix || '_layout', prefix || '_nextval', prefix || '_generate')
+                      AND pronamespace IN (quote_ident(schema)::regnamespace, '@extschema@'::regnamespace))
+        THEN
+            RAISE duplicate_function USING
+                MESSAGE = format('the name "%s" is in use', prefix),
+                DETAIL = 'Stored IDs and indexes depend on what its functions return.',
+                HINT = 'Choose another name, or drop those functions first.';
+        END IF;
+        EXECUTE format('CREATE FUNCTION %1$I.%2$I() RETURNS %3$s IMMUTABLE PARALLEL SAFE RETURN %4$s;
+                        COMMENT ON FUNCTION %1$I.%2$I() IS ''a named ID layout''',
+                       schema, prefix || '_layout', pg_typeof(layout), literal);
+    END IF;
+
+    epoch := @extschema@.snowflake_timestamp(0::bigint, layout);
+    IF epoch > 'epoch' AND epoch < '1970-04-01Z' THEN
+        RAISE WARNING 'the epoch of layout "%" is %', prefix, epoch
+            USING HINT = 'epoch_ms counts milliseconds. If you gave seconds, drop these functions and multiply by 1000.';
+    END IF;
+
+    -- Each function that takes a layout gets a twin without that argument, unless it has one.
+    FOR member IN
+        SELECT oid, format('%s.%I', pronamespace::regnamespace, proname) AS original, twin, arguments.*,
+               CASE provolatile WHEN 'i' THEN 'IMMUTABLE PARALLEL SAFE' ELSE 'VOLATILE' END AS kind,
+               CASE prorettype WHEN 'record'::regtype THEN '* FROM' ELSE '' END AS columns
+          FROM pg_proc, format('%I.%I', schema, prefix || regexp_replace(proname COLLATE "default", '^[a-z]+', '')) AS twin,
+               LATERAL (
+                   SELECT string_agg(concat_ws(' ', CASE WHEN n > pronargs THEN 'OUT' END, quote_ident(label), type::regtype,
+                                               'DEFAULT ' || pg_get_function_arg_default(oid, n::integer)), ', ' ORDER BY n)
+                              FILTER (WHERE label <> 'layout') AS declared,
+                          string_agg(type::regtype::text, ', ' ORDER BY n) FILTER (WHERE label <> 'layout' AND n <= pronargs) AS types,
+                          string_agg(CASE label WHEN 'layout' THEN literal ELSE quote_ident(label) END, ', ' ORDER BY n)
+                              FILTER (WHERE n <= pronargs) AS passed
+                     FROM unnest(proargnames, coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY AS a (label, type, n)
+               ) AS arguments
+         WHERE (starts_with(proname, 'snowflake_') OR proname = 'sonyflake_machine') AND 'layout' = ANY (proargnames)
+           AND (pronamespace, proowner) = (SELECT typnamespace, typowner FROM pg_type WHERE oid = pg_typeof(layout))
+           AND to_regprocedure(format('%s(%s)', twin, arguments.types)) IS NULL
+    LOOP
+        EXECUTE format('CREATE FUNCTION %s(%s) RETURNS %s %s BEGIN ATOMIC SELECT %s %s(%s); END',
+                       member.twin, member.declared, pg_get_function_result(member.oid),
+                       member.kind, member.columns, member.original, member.passed);
+        EXECUTE format('COMMENT ON FUNCTION %s(%s) IS %L', member.twin, member.types, obj_description(member.oid, 'pg_proc'));
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION idmint_partition_column(parent regclass) RETURNS name
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT attname FROM pg_partitioned_table JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
+     WHERE partrelid = parent AND partstrat = 'r' AND partnatts = 1
+$$;
+COMMENT ON FUNCTION idmint_partition_column(regclass)
+    IS 'internal: the one column by whose ranges a table is partitioned, or NULL';
+
+CREATE FUNCTION idmint_partition_kind(parent regclass, layout id_layout) RETURNS idmint_kind
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    col constant name := @extschema@.idmint_partition_column(parent);
+    kind @extschema@.idmint_kind := @extschema@.idmint_kind_of(parent, col);
+BEGIN
+    IF kind.type IS NULL THEN
+        RAISE wrong_object_type USING
+            MESSAGE = format('%s is not partitioned by ranges of an ID', coalesce(parent::text, 'NULL')),
+            HINT = format('Use PARTITION BY RANGE on one column of these types: %s.',
+                          (SELECT string_agg(type::text, ', ') FROM @extschema@.idmint_kinds()));
+    ELSIF kind.layout IS NOT NULL THEN
+        kind.layout := coalesce(layout, @extschema@.idmint_default_layout(parent, col));
+        IF kind.layout IS NULL THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('the layout of column "%s" is not known', col),
+                DETAIL = 'Its default is not a call of a 64-bit generator.',
+                HINT = 'Pass the layout argument.';
+        END IF;
+    END IF;
+    RETURN kind;
+END
+$$;
+COMMENT ON FUNCTION idmint_partition_kind(regclass, id_layout)
+    IS 'internal: the kind and layout of the ID by which a table is partitioned';
+
+CREATE FUNCTION idmint_partition_bounds(parent regclass)
+RETURNS TABLE (partition regclass, low text, high text)
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT oid::regclass, bounds[1], bounds[2]
+      FROM pg_inherits JOIN pg_class ON oid = inhrelid,
+           regexp_match(pg_get_expr(relpartbound, 0), 'FROM [(]''?([^'')]+)''?[)] TO [(]''?([^'')]+)') AS bounds
+     WHERE inhparent = parent AND bounds IS NOT NULL
+$$;
+COMMENT ON FUNCTION idmint_partition_bounds(regclass)
+    IS 'internal: the bounds of every partition but the default one, as text';
+
+CREATE FUNCTION idmint_span(kind idmint_kind, low text, high text, OUT since timestamptz, OUT until timestamptz)
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    span timestamptz[];
+BEGIN
+    EXECUTE format('SELECT %s FROM (SELECT $1::%s, $2::%2$s, $3) AS key (low, high, layout)', kind.span, kind.bound_type)
+       INTO span USING nullif(low, 'MINVALUE'), nullif(high, 'MAXVALUE'), kind.layout;
+    since := coalesce(span[1], '-infinity');
+    until := coalesce(span[2], 'infinity');
+END
+$$;
+COMMENT ON FUNCTION idmint_span(idmint_kind, text, text) IS 'internal: the times between two partition bounds';
+
+CREATE FUNCTION idmint_partitions(parent regclass, layout id_layout DEFAULT NULL)
+RETURNS TABLE (partition regclass, since timestamptz, until timestamptz)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kind constant @extschema@.idmint_kind := @extschema@.idmint_partition_kind(parent, layout);
+BEGIN
+    RETURN QUERY
+    SELECT bounds.partition, span.since, span.until
+      FROM @extschema@.idmint_partition_bounds(parent) AS bounds, @extschema@.idmint_span(kind, low, high) AS span
+     ORDER BY 2, 3, 1;
+END
+$$;
+COMMENT ON FUNCTION idmint_partitions(regclass, id_layout)
+    IS 'the partitions of a table keyed by a time-ordered ID, and the times that each can hold';
+
+CREATE FUNCTION idmint_drop_partitions(
+    parent regclass, before timestamptz, dry_run boolean DEFAULT true, layout id_layout DEFAULT NULL
+) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    old record;
+BEGIN
+    IF num_nulls(parent, before, dry_run) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
+    END IF;
+    PERFORM @extschema@.idmint_partition_kind(parent, layout);
+    IF NOT dry_run THEN
+        -- No partition can be attached elsewhere between the reading of its bounds and its end.
+        EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+    END IF;
+    FOR old IN
+        SELECT partition::text AS name, relkind
+          FROM @extschema@.idmint_partitions(parent, layout) JOIN pg_class ON oid = partition
+         WHERE until <= before AND isfinite(until)
+         ORDER BY since
+    LOOP
+        IF NOT dry_run THEN
+            -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
+            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
+            EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
+        END IF;
+        RETURN NEXT old.name;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_drop_partitions(regclass, timestamptz, boolean, id_layout)
+    IS 'drops the partitions that can hold only IDs older than before; by default only returns their names';
+
+CREATE OR REPLACE FUNCTION idmint_steps(since timestamptz, until timestamptz, step interval)
+RETURNS TABLE (starts timestamptz, ends timestamptz)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
+DECLARE
+    months constant numeric := extract(year FROM step) * 12 + extract(month FROM step);
+    seconds constant numeric := extract(epoch FROM step - date_trunc('month', step));
+BEGIN
+    IF (isfinite(since) AND isfinite(until) AND since <= until) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'invalid range of time',
+            HINT = 'Give a finite since, and a finite until that is not before it.';
+    ELSIF (isfinite(step) AND (months > 0 AND seconds = 0 OR months = 0 AND seconds >= 1)
+           AND seconds % 1 = 0) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('invalid step "%s"', step),
+            HINT = 'Give a whole number of months, or of seconds, minutes, hours or days.';
+    ELSIF extract(epoch FROM until) - extract(epoch FROM since) > 10000 * extract(epoch FROM step) THEN
+        RAISE program_limit_exceeded USING
+            MESSAGE = 'more than 10000 partitions in one call',
+            HINT = 'Use a longer step or a shorter range.';
+    END IF;
+
+    IF months > 0 THEN
+        starts := date_trunc('month', since) - interval '1 month'
+                  * ((extract(year FROM since) * 12 + extract(month FROM since) - 1) % months);
+    ELSE
+        starts := date_bin(step, since, '2000-01-03');  -- a Monday
+    END IF;
+    WHILE starts < until AND since < until LOOP
+        ends := starts + step;
+        RETURN NEXT;
+        starts := ends;
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION idmint_wanted_ranges(kind idmint_kind, since timestamptz, until timestamptz, step interval)
+RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY EXECUTE format(
+        'SELECT unnest((SELECT %1$s FROM (SELECT starts, $4) AS key (at, layout)))::text,
+                unnest((SELECT %1$s FROM (SELECT ends, $4) AS key (at, layout)))::text
+           FROM %2$s($1, $2, $3)', kind.bounds, '@extschema@.idmint_steps')
+        USING since, until, step, kind.layout;
+END
+$$;
+COMMENT ON FUNCTION idmint_wanted_ranges(idmint_kind, timestamptz, timestamptz, interval)
+    IS 'internal: the ranges of keys that those steps need';
+
+CREATE FUNCTION idmint_missing_ranges(parent regclass, kind idmint_kind, lows text[], highs text[])
+RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    -- Going up the key, a range opens at its first bound and closes at its second.
+    RETURN QUERY EXECUTE format($query$
+        WITH ranges (low, high, wants, takes) AS (
+            SELECT *, 1, 0 FROM unnest($2, $3) UNION ALL SELECT low, high, 0, 1 FROM %s($1)
+        ), edges AS (
+            SELECT CASE bound WHEN '9223372036854775808' THEN 'MAXVALUE' ELSE bound END AS bound,
+                   sum(wants * side) AS wants, sum(takes * side) AS takes
+              FROM ranges, unnest(ARRAY[low, high], ARRAY[1, -1]) AS ends (bound, side)
+             GROUP BY 1
+        ), pieces AS (
+            SELECT bound, lead(bound) OVER up AS next, sum(wants) OVER up AS wants, sum(takes) OVER up AS takes
+              FROM edges
+            WINDOW up AS (ORDER BY bound <> 'MINVALUE', nullif(nullif(bound, 'MINVALUE'), 'MAXVALUE')::%s NULLS LAST)
+        )
+        SELECT bound, next FROM pieces WHERE wants > 0 AND takes = 0
+    $query$, '@extschema@.idmint_partition_bounds', kind.bound_type) USING parent, lows, highs;
+END
+$$;
+COMMENT ON FUNCTION idmint_missing_ranges(regclass, idmint_kind, text[], text[])
+    IS 'internal: the parts of those ranges that no partition holds';
+
+CREATE FUNCTION idmint_partition_name(parent regclass, since timestamptz) RETURNS text
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
+DECLARE
+    suffix text := regexp_replace(to_char(since, '"_"YYYYMMDD"_"HH24MISS'), '(_000000|00)$', '');
+    schema regnamespace;
+    stem text;
+BEGIN
+    SELECT relnamespace, relname INTO schema, stem FROM pg_class WHERE oid = parent;
+    LOOP
+        WHILE octet_length(stem || suffix) > 63 LOOP
+            stem := left(stem, -1);
+        END LOOP;
+        EXIT WHEN to_regclass(format('%s.%I', schema, stem || suffix)) IS NULL;
+        suffix := suffix || '_';
+    END LOOP;
+    RETURN format('%s.%I', schema, stem || suffix);
+END
+$$;
+COMMENT ON FUNCTION idmint_partition_name(regclass, timestamptz)
+    IS 'internal: a free name for the partition that starts at a time';
+
+CREATE FUNCTION idmint_add_partition(parent regclass, child text, low text, high text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    model record;
+    bounds constant text := format('FOR VALUES FROM (%L) TO (%s)', low, replace(quote_literal(high), '''MAXVALUE''', 'MAXVALUE'));
+BEGIN
+    SELECT relowner::regrole AS owner, partdefid::regclass AS default_partition, relreplident,
+           (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = relam) AS method,
+           (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace WHERE oid = reltablespace) AS place
+      INTO model FROM pg_class JOIN pg_partitioned_table ON partrelid = oid WHERE oid = parent;
+    EXECUTE format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED '
+                   'INCLUDING STORAGE INCLUDING COMPRESSION)%s%s', child, parent, model.method, model.place);
+    EXECUTE format('ALTER TABLE %s OWNER TO %s', child, model.owner);
+    PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s ATTACH PARTITION %s %s', parent, child, bounds));
+    IF model.relreplident <> 'd' THEN
+        EXECUTE format('ALTER TABLE %s REPLICA IDENTITY %s', child, coalesce(
+            (SELECT 'USING INDEX ' || quote_ident(relname)
+               FROM pg_index theirs JOIN pg_inherits ON inhparent = theirs.indexrelid
+               JOIN pg_index ours ON ours.indexrelid = inhrelid JOIN pg_class ON oid = inhrelid
+              WHERE theirs.indisreplident AND ours.indrelid = child::regclass),
+            CASE model.relreplident WHEN 'f' THEN 'FULL' ELSE 'NOTHING' END));
+    END IF;
+EXCEPTION WHEN check_violation THEN
+    RAISE check_violation USING
+        MESSAGE = format('rows that belong in %s lie in the default partition %s', child, model.default_partition),
+        DETAIL = format('The new partition is %s.', bounds),
+        HINT = format('In one transaction: ALTER TABLE %1$s DETACH PARTITION %2$s; create the partitions; INSERT those rows '
+                      'into %1$s and DELETE them from %2$s; ALTER TABLE %1$s ATTACH PARTITION %2$s DEFAULT.',
+                      parent, model.default_partition);
+END
+$$;
+COMMENT ON FUNCTION idmint_add_partition(regclass, text, text, text)
+    IS 'internal: creates one partition, without blocking inserts';
+
+CREATE OR REPLACE FUNCTION idmint_create_partitions(
+    parent regclass, since timestamptz, until timestamptz, step interval,
+    layout id_layout DEFAULT NULL
+) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kind constant @extschema@.idmint_kind := @extschema@.idmint_partition_kind(parent, layout);
+    wanted record;
+    missing record;
+    child text;
+BEGIN
+    SELECT array_agg(low) AS lows, array_agg(high) AS highs INTO wanted
+      FROM @extschema@.idmint_wanted_ranges(kind, since, until, step);
+    -- Keeps a second caller out, but no reader or writer.
+    EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+    FOR missing IN
+        SELECT low, high, span.since
+          FROM @extschema@.idmint_missing_ranges(parent, kind, wanted.lows, wanted.highs),
+               @extschema@.idmint_span(kind, low, high) AS span
+         -- Below a bound made by uuidv7_min lies a sliver that holds no version 7, and so no time.
+         WHERE span.since < span.until
+    LOOP
+        child := @extschema@.idmint_partition_name(parent, missing.since);
+        PERFORM @extschema@.idmint_add_partition(parent, child, missing.low, missing.high);
+        RETURN NEXT child;
+    END LOOP;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION ticket_batch(sequence regclass, count integer) RETURNS SETOF bigint
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    persistence constant "char" := (SELECT relpersistence FROM pg_class WHERE oid = sequence);
+BEGIN
+    IF persistence IS NULL THEN
+        RAISE undefined_table USING MESSAGE = format('sequence with OID %s does not exist', sequence);
+    ELSIF persistence = 'u' THEN
+        RAISE WARNING 'sequence % is unlogged, so its tickets repeat after a crash', sequence
+            USING HINT = format('Run ALTER SEQUENCE %s SET LOGGED.', sequence);
+    END IF;
+    RETURN QUERY SELECT nextval(sequence) FROM generate_series(1, @extschema@.idmint_batch_size(count));
+    -- nextval often writes no WAL of its own, and a commit that follows none waits for no flush.
+    -- A crash could then take back tickets that a client already holds.
+    PERFORM pg_logical_emit_message(true, 'idmint', ''::text);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION idmint_convert_script(tbl regclass, col name, layout id_layout) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    kind constant text := format_type(@extschema@.idmint_base_type(tbl, col), NULL);
+    alter_column constant text := format('ALTER TABLE %s ALTER COLUMN %I', tbl, coalesce(col, ''));
+    old record;
+    lowest bigint;
+    highest bigint;
+    first_new bigint;
+    obstacles text;
+    step record;
+BEGIN
+    IF num_nulls(tbl, col, layout) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and layout must not be NULL';
+    ELSIF @extschema@.idmint_default_layout(tbl, col)::text = layout::text THEN
+        RETURN;
+    END IF;
+
+    SELECT attinhcount > 0 AS inherited, pg_get_expr(adbin, adrelid) AS expression,
+           CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END AS identity
+      INTO old
+      FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+     WHERE (attrelid, attname) = (tbl, col);
+    IF old.inherited THEN
+        RAISE wrong_object_type USING
+            MESSAGE = format('column "%s" of %s is inherited', col, tbl),
+            HINT = 'Convert the parent table.';
+    ELSIF (kind IN ('smallint', 'integer', 'bigint')
+           AND (old.identity IS NOT NULL OR old.expression ~ '^nextval\(.*::regclass\)$')) IS NOT TRUE THEN
+        RAISE wrong_object_type USING
+            MESSAGE = format('column "%s" of %s is not a serial or identity column', col, tbl),
+            DETAIL = format('Its type is %s, and its default is %s.', kind, coalesce(old.expression, 'NULL')),
+            HINT = 'A bigint column with no sequence needs only ALTER COLUMN ... SET DEFAULT.';
+    END IF;
+
+    first_new := @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout);
+    SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles
+      FROM @extschema@.idmint_convert_obstacles(tbl, col, first_new) AS obstacle;
+    IF obstacles IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot convert column "%s" of %s', col, tbl),
+            DETAIL = obstacles,
+            HINT = 'Drop or change what is listed, convert, and create it again, all in one transaction.';
+    END IF;
+
+    EXECUTE format('SELECT min(%1$I), max(%1$I) FROM %2$s', col, tbl) INTO lowest, highest;
+    IF highest >= first_new AND first_new >= 0 OR lowest < 0 AND @extschema@.idmint_has_era(layout) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('values in column "%s" of %s could meet future IDs', col, tbl),
+            DETAIL = format('They run from %s to %s, and new IDs would start at %s.', lowest, highest, first_new),
+            HINT = 'Choose a layout with an earlier epoch, and with no era if there are negative values.';
+    END IF;
+
+    RETURN NEXT 'BEGIN;';
+    FOR step IN
+        SELECT rel, string_agg(format('ALTER COLUMN %I TYPE bigint', attname), ', ' ORDER BY attnum) AS changes
+          FROM @extschema@.idmint_key_columns(tbl, col)
+         WHERE narrow AND NOT inherited
+         GROUP BY rel
+         ORDER BY rel <> tbl, rel::text COLLATE "C"
+    LOOP
+        RETURN NEXT format('-- Rewrites %s and its indexes, and checks foreign keys again, under an '
+                           'ACCESS EXCLUSIVE lock on it and on the tables that they link it to.', step.rel);
+        RETURN NEXT format('ALTER TABLE %s %s;', step.rel, step.changes);
+        RETURN NEXT format('ANALYZE %s;', step.rel);
+    END LOOP;
+    IF FOUND THEN
+        RETURN QUERY SELECT * FROM @extschema@.idmint_partition_repairs(tbl, col);
+    END IF;
+
+    RETURN NEXT format('-- Takes a brief ACCESS EXCLUSIVE lock on %s, and leaves its rows alone.', tbl);
+    IF old.identity IS NOT NULL THEN
+        RETURN NEXT format('%s DROP IDENTITY;', alter_column);
+    END IF;
+    RETURN NEXT format('%s SET DEFAULT %s(%L);', alter_column, '@extschema@.snowflake_nextval', layout);
+    RETURN NEXT 'COMMIT;';
+
+    RETURN QUERY
+    SELECT format('-- %s looks like a reference but has no foreign key, so it is not widened.', loose)
+      FROM @extschema@.idmint_loose_references(tbl, col) AS loose;
+    RETURN NEXT '-- Old values stay, and read as the date of the layout''s epoch.';
+    RETURN NEXT '-- To go back (the columns stay bigint):';
+    IF old.identity IS NULL THEN
+        RETURN NEXT format('--   %s SET DEFAULT %s;', alter_column, old.expression);
+    ELSE
+        RETURN NEXT format('--   %s DROP DEFAULT;', alter_column);
+        RETURN NEXT format('--   %s ADD GENERATED %s AS IDENTITY (START WITH %s);', alter_column, old.identity,
+            greatest(0, highest, pg_sequence_last_value(pg_get_serial_sequence(tbl::text, col))) + 1);
+    END IF;
+END
+$$;
+
+CREATE FUNCTION idmint_backfill_root(tbl regclass, col name) RETURNS regclass
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE above (rel, height) AS (
+        SELECT tbl::oid, 0
+        UNION ALL
+        SELECT inhparent, height + 1 FROM above JOIN pg_inherits ON inhrelid = rel
+          JOIN pg_attribute ON attrelid = inhparent AND attname = col COLLATE "C"
+    )
+    SELECT rel::regclass FROM above ORDER BY height DESC, rel LIMIT 1
+$$;
+COMMENT ON FUNCTION idmint_backfill_root(regclass, name)
+    IS 'internal: the topmost table with this column, within which its IDs must differ';
+
+CREATE FUNCTION idmint_backfill_writers(tbl regclass) RETURNS TABLE (transaction text, began timestamptz)
+STRICT SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT DISTINCT CASE WHEN pid IS NULL THEN 'prepared' ELSE virtualtransaction END, xact_start
+      FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
+     WHERE mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
+       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+       AND relation IN (SELECT @extschema@.idmint_descendants(tbl))
+$$;
+COMMENT ON FUNCTION idmint_backfill_writers(regclass) IS 'internal: the open transactions that have written to a table';
+
+CREATE FUNCTION idmint_backfill_horizon(tbl regclass, clear_from timestamptz) RETURNS timestamptz
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    horizon timestamptz := clock_timestamp();
+    older text[];
+BEGIN
+    PERFORM pg_stat_clear_snapshot();
+    SELECT least(horizon, min(began) FILTER (WHERE began >= clear_from)),
+           array_agg(transaction) FILTER (WHERE (began >= clear_from) IS NOT TRUE)
+      INTO horizon, older FROM @extschema@.idmint_backfill_writers(tbl);
+    IF older IS NOT NULL THEN
+        RAISE NOTICE 'waiting for transactions that may have written to % since before %', tbl, clear_from;
+        WHILE EXISTS (SELECT FROM @extschema@.idmint_backfill_writers(tbl) WHERE transaction = ANY (older || '{prepared}')) LOOP
+            PERFORM pg_sleep(0.05);
+        END LOOP;
+    END IF;
+    RETURN horizon;
+END
+$$;
+COMMENT ON FUNCTION idmint_backfill_horizon(regclass, timestamptz)
+    IS 'internal: waits for, and returns, a time from clear_from on before which all of a table''s IDs are visible';
+
+CREATE FUNCTION idmint_backfill_kind(tbl regclass, col name, time_col name, layout id_layout, batch_size integer)
+RETURNS idmint_kind LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kind @extschema@.idmint_kind := @extschema@.idmint_kind_of(tbl, col);
+    time_type constant regtype := @extschema@.idmint_base_type(tbl, time_col);
+    distributed boolean;
+BEGIN
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
+        EXECUTE 'SELECT true FROM pg_dist_partition WHERE logicalrelid = $1' INTO distributed USING tbl;
+    END IF;
+    IF num_nulls(tbl, col, time_col) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and time_col must not be NULL';
+    ELSIF (batch_size BETWEEN 1 AND 1000000) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'batch_size must be 1 to 1000000';
+    ELSIF kind.type IS NULL OR time_type <> ALL ('{timestamptz, timestamp, date}'::regtype[]) THEN
+        RAISE datatype_mismatch USING
+            MESSAGE = format('cannot fill a column of type %s from one of type %s', @extschema@.idmint_base_type(tbl, col), time_type),
+            HINT = format('time_col must be a timestamptz, timestamp or date, and col one of: %s.',
+                          (SELECT string_agg(type::text, ', ') FROM @extschema@.idmint_kinds()));
+    ELSIF distributed THEN
+        RAISE feature_not_supported USING
+            MESSAGE = format('cannot fill %s, which Citus manages', tbl),
+            DETAIL = 'A backfill finds rows by their place, and waits for their writers, on this server alone.',
+            HINT = 'Fill it before distributing it, or call undistribute_table() first.';
+    ELSIF kind.layout IS NOT NULL THEN
+        layout := coalesce(layout, @extschema@.idmint_default_layout(tbl, col),
+                           @extschema@.idmint_default_layout(@extschema@.idmint_backfill_root(tbl, col), col));
+        IF layout IS NULL AND (SELECT atthasdef FROM pg_attribute WHERE attrelid = tbl AND attname = col COLLATE "C") THEN
+            RAISE WARNING 'the default of column "%" shows no layout, so its IDs will be of layout %', col, kind.layout
+                USING HINT = 'Pass the layout argument.';
+        END IF;
+        kind.layout := coalesce(layout, kind.layout);
+    END IF;
+    RETURN kind;
+END
+$$;
+COMMENT ON FUNCTION idmint_backfill_kind(regclass, name, name, id_layout, integer)
+    IS 'internal: checks the arguments of a backfill, and returns the kind and layout of its IDs';
+
+CREATE FUNCTION idmint_backfill_survey(
+    tbl regclass, col name, time_col name, node integer, layout id_layout,
+    OUT remaining bigint, OUT clear_from timestamptz
+) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    epoch constant timestamptz := coalesce(@extschema@.snowflake_timestamp(0::bigint, layout), 'epoch');
+    timed bigint;
+    earliest timestamptz;
+    latest timestamptz;
+BEGIN
+    EXECUTE format('SELECT count(*), count(%1$I), min(%1$I), max(%1$I) FROM %2$s WHERE %3$I IS NULL',
+                   time_col, tbl, col) INTO remaining, timed, earliest, latest;
+    IF timed < remaining THEN
+        RAISE null_value_not_allowed USING
+            MESSAGE = format('column "%s" is NULL in %s of the rows to fill', time_col, remaining - timed),
+            HINT = 'Give those rows a time first.';
+    ELSIF earliest < epoch OR latest > clock_timestamp() THEN
+        RAISE datetime_field_overflow USING
+            MESSAGE = format('column "%s" has times before the epoch or in the future', time_col),
+            DETAIL = format('They run from %s to %s, and the epoch is %s.', earliest, latest, epoch),
+            HINT = 'Correct those rows, or choose a layout with an earlier epoch.';
+    ELSIF layout IS NOT NULL THEN
+        PERFORM @extschema@.snowflake_make(latest, coalesce(node, 0), 0, layout);  -- both must fit
+        clear_from := latest;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_backfill_survey(regclass, name, name, integer, id_layout)
+    IS 'internal: checks the rows of a backfill, and returns their number and the horizon that they need';
+
+CREATE OR REPLACE FUNCTION idmint_backfill_batches(
+    tbl regclass, col name, time_col name, node integer, layout id_layout, batch_size integer,
+    horizon timestamptz,
+    OUT parts oid[], OUT places tid[], OUT times timestamptz[], OUT numbers bigint[]
+) RETURNS SETOF record LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    is_flake constant boolean := layout IS NOT NULL;
+    -- With this bit flipped, the second era sorts after the first.
+    flip constant bigint := 1::bigint << 63;
+    first_live constant bigint := @extschema@.snowflake_min(horizon, layout) # flip;
+    taken_ids refcursor;
+    taken bigint;
+    part oid;
+    place tid;
+    at timestamptz;
+    number bigint;
+    size integer := 0;
+BEGIN
+    IF is_flake THEN
+        node := coalesce(node, @extschema@.snowflake_node(@extschema@.snowflake_nextval(layout), layout));
+        OPEN taken_ids NO SCROLL FOR EXECUTE format(
+            'SELECT %1$I # $1 FROM %2$s WHERE %1$I IS NOT NULL ORDER BY 1',
+            col, @extschema@.idmint_backfill_root(tbl, col)) USING flip;
+        FETCH taken_ids INTO taken;
+    ELSE
+        number := uuid_hash_extended(@extschema@.uuidv4(), 0) >> 1;
+    END IF;
+
+    FOR part, place, at IN EXECUTE format(
+        'SELECT tableoid, ctid, %I::timestamptz FROM %s WHERE %I IS NULL ORDER BY 3', time_col, tbl, col)
+    LOOP
+        IF is_flake THEN
+            LOOP
+                number := @extschema@.idmint_next_after(number, at, node, layout);
+                IF number # flip >= first_live THEN
+                    -- Live inserts own these ticks, so the time and sequence come from their counter.
+                    SELECT @extschema@.snowflake_make(issued_at, node, sequence, layout) INTO number
+                      FROM (SELECT issued_at, sequence FROM @extschema@.snowflake_parts(
+                                @extschema@.snowflake_nextval(layout), layout)) AS live;
+                END IF;
+                WHILE taken < number # flip LOOP
+                    FETCH taken_ids INTO taken;
+                END LOOP;
+                EXIT WHEN taken IS DISTINCT FROM number # flip;
+            END LOOP;
+        ELSE
+            number := number + 1;
+        END IF;
+        size := size + 1;
+        parts[size] := part;
+        places[size] := place;
+        times[size] := at;
+        numbers[size] := number;
+        IF size = batch_size THEN
+            RETURN NEXT;
+            parts := NULL;
+            places := NULL;
+            times := NULL;
+            numbers := NULL;
+            size := 0;
+        END IF;
+    END LOOP;
+
+    IF size > 0 THEN
+        RETURN NEXT;
+    END IF;
+    IF is_flake THEN
+        CLOSE taken_ids;
+    END IF;
+END
+$$;
+
+CREATE FUNCTION idmint_backfill_updates(col name, time_col name, id_at text, parts oid[])
+RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format(
+        'UPDATE ONLY %1$s AS target SET %2$I = %4$s
+           FROM ROWS FROM (pg_catalog.unnest((SELECT $1)), pg_catalog.unnest((SELECT $2)),
+                           pg_catalog.unnest((SELECT $3)), pg_catalog.unnest((SELECT $4)))
+                AS key (part, place, at, number)
+          WHERE (key.part OPERATOR(pg_catalog.=) %5$L) IS TRUE
+            AND target.ctid OPERATOR(pg_catalog.=) key.place
+            AND (target.%2$I IS NULL
+                 AND target.%3$I::pg_catalog.timestamptz OPERATOR(pg_catalog.=) key.at) IS TRUE
+          RETURNING (target.%2$I IS NOT NULL)::pg_catalog.int4',
+        part::regclass, col, time_col, id_at, part)
+      FROM (SELECT DISTINCT unnest(parts)) AS tables (part)
+$$;
+COMMENT ON FUNCTION idmint_backfill_updates(name, name, text, oid[])
+    IS 'internal: the statements that store a batch, one for each table or partition in it';
+
+CREATE OR REPLACE FUNCTION idmint_backfill_claim(tbl regclass, col name) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT pg_try_advisory_xact_lock(hashtextextended(format('idmint %s %I', @extschema@.idmint_backfill_root(tbl, col)::oid, col), 0)) THEN
+        RAISE object_in_use USING
+            MESSAGE = format('another session is filling column "%s" of %s', col, tbl),
+            HINT = 'Let it finish.';
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE PROCEDURE idmint_backfill(
+    tbl regclass, col name, time_col name, node integer DEFAULT NULL,
+    layout id_layout DEFAULT NULL, batch_size integer DEFAULT 50000
+) LANGUAGE plpgsql AS $$
+DECLARE
+    kind @extschema@.idmint_kind;
+    survey pg_catalog.record;
+    horizon pg_catalog.timestamptz;
+    batch pg_catalog.record;
+    statement pg_catalog.text;
+    stored integer;
+    filled bigint;
+BEGIN
+    col := @extschema@.idmint_column_name(tbl, col);
+    time_col := @extschema@.idmint_column_name(tbl, time_col);
+    kind := @extschema@.idmint_backfill_kind(tbl, col, time_col, layout, batch_size);
+    -- A row that is updated meanwhile has left its place, and takes another pass.
+    LOOP
+        survey := @extschema@.idmint_backfill_survey(tbl, col, time_col, node, kind.layout);
+        EXIT WHEN survey.remaining OPERATOR(pg_catalog.=) 0;
+        COMMIT;
+        IF kind.layout IS NOT NULL THEN
+            horizon := @extschema@.idmint_backfill_horizon(@extschema@.idmint_backfill_root(tbl, col), survey.clear_from);
+            COMMIT;
+        END IF;
+
+        filled := 0;
+        PERFORM @extschema@.idmint_backfill_claim(tbl, col);
+        FOR batch IN
+            SELECT * FROM @extschema@.idmint_backfill_batches(tbl, col, time_col, node, kind.layout, batch_size, horizon)
+        LOOP
+            FOR statement IN SELECT @extschema@.idmint_backfill_updates(col, time_col, kind.id_at, batch.parts) LOOP
+                -- A trigger may let the update through and put the NULL back, so the stored values are counted.
+                FOR stored IN EXECUTE statement USING batch.parts, batch.places, batch.times, batch.numbers LOOP
+                    filled := filled OPERATOR(pg_catalog.+) stored;
+                END LOOP;
+            END LOOP;
+            COMMIT;
+            PERFORM @extschema@.idmint_backfill_claim(tbl, col);
+            RAISE NOTICE 'filled % of % rows', filled, survey.remaining;
+        END LOOP;
+
+        EXIT WHEN filled OPERATOR(pg_catalog.>=) survey.remaining;
+        IF filled OPERATOR(pg_catalog.=) 0 AND FOUND THEN
+            RAISE 'could not fill the last % rows of %', survey.remaining, tbl USING
+                ERRCODE = 'object_not_in_prerequisite_state',
+                HINT = 'A trigger or rule may skip them, or keep their old value. If they were just busy, run it again.';
+        END IF;
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
+COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
+    IS 'internal, for superusers: the time of the newest ID in a column';
+
+CREATE FUNCTION idmint_generated_columns(passive boolean)
+RETURNS TABLE (tbl regclass, col name, attnum smallint, layout id_layout, inherited boolean)
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE candidates AS MATERIALIZED (
+        SELECT attrelid, attname, attnum
+          FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+         WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND attlen = 8 AND typcategory = 'N'
+           AND (atthasdef OR typdefaultbin IS NOT NULL)
+    ), found (rel, name, layout) AS (
+        SELECT attrelid, attname, layout
+          FROM candidates, @extschema@.idmint_read_default(attrelid::regclass, attnum, passive) AS layout
+         WHERE layout IS NOT NULL
+        UNION
+        -- A partition gets IDs through its parent, whatever its own default is.
+        SELECT inhrelid, name, layout FROM found JOIN pg_inherits ON inhparent = rel
+    )
+    SELECT rel::regclass, name, attnum, layout, attinhcount > 0
+      FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name) JOIN pg_class ON oid = rel
+     WHERE relpersistence = 'p' OR relpersistence = 'u' AND NOT pg_is_in_recovery()
+$$;
+COMMENT ON FUNCTION idmint_generated_columns(boolean)
+    IS 'internal: the columns that take their values from a 64-bit generator';
+
+CREATE FUNCTION idmint_advance() RETURNS timestamptz
+SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    newest record;
+BEGIN
+    SELECT tbl, col, at + @extschema@.idmint_tick(layout) AS passed INTO newest
+      FROM @extschema@.idmint_generated_columns(false), @extschema@.idmint_newest_id(tbl, attnum, layout) AS at
+     ORDER BY passed DESC NULLS LAST LIMIT 1;
+    IF newest.passed - interval '24 hours'
+       > (SELECT greatest(clock_timestamp(), reached) FROM @extschema@.idmint_leads() WHERE of = 'counters') THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('table %s holds an ID more than a day ahead', newest.tbl),
+            DETAIL = format('The newest ID in column "%s" is of %s.', newest.col, newest.passed),
+            HINT = 'Check the clock and the column''s layout. To go there all the same, pass the time to idmint_advance.';
+    END IF;
+    PERFORM @extschema@.idmint_advance(newest.passed);
+    RETURN newest.passed;
+END
+$$;
+COMMENT ON FUNCTION idmint_advance()
+    IS 'moves the 64-bit generators past the newest ID in any column that they fill, and returns that time';
+
+REVOKE ALL ON FUNCTION idmint_advance() FROM PUBLIC;
+
+CREATE TYPE idmint_problem AS (severity text, problem text, object text, detail text, hint text);
+COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
+
+CREATE FUNCTION idmint_ask_peer(conninfo text, password_required boolean, question text) RETURNS text
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'ask_peer_wrapper';
+COMMENT ON FUNCTION idmint_ask_peer(text, boolean, text)
+    IS 'internal, for superusers: the answer to the query that question returns on another server, or NULL';
+
+CREATE FUNCTION idmint_nodes_query(schema text) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format('SELECT pg_catalog.concat(pg_catalog.string_agg(pg_catalog.concat(layout, ''='', node), '' ''))
+                     FROM %s.idmint_status WHERE node IS NOT NULL
+                      AND pg_catalog.pg_postmaster_start_time() OPERATOR(pg_catalog.<>) %L::pg_catalog.timestamptz',
+                  schema, to_json(pg_postmaster_start_time()) #>> '{}')
+$$;
+COMMENT ON FUNCTION idmint_nodes_query(text) IS 'internal: asks another server for its node in each layout';
+
+CREATE FUNCTION idmint_judge_peer(peer text, answer text) RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT 'warning', 'unreachable_peer', peer, 'It could not be asked for its node.',
+           'Check that it is up, and that the connection''s role may read idmint_status there.'
+     WHERE answer IS NULL
+    UNION ALL
+    (SELECT 'error', 'shared_node', peer,
+            format('It has node %s, as this server has. If both write, they repeat each other''s IDs.', node),
+            'Give each server its own idmint.node_id. If only one writes at a time, as in a cut-over, '
+            'run idmint_advance() on the other before it starts.'
+       FROM @extschema@.idmint_status WHERE layout || '=' || node = ANY (string_to_array(answer, ' ')) LIMIT 1)
+$$;
+COMMENT ON FUNCTION idmint_judge_peer(text, text) IS 'internal: what is wrong with another server''s answer';
+
+CREATE FUNCTION idmint_check_publisher(subscription oid) RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- The question returns the query for the publisher's own schema, or an empty answer if it has no idmint.
+    WITH asked AS MATERIALIZED (
+        SELECT subname, @extschema@.idmint_ask_peer(
+                   subconninfo, (to_jsonb(s) ->> 'subpasswordrequired')::boolean IS TRUE AND NOT rolsuper,
+                   format('SELECT coalesce((SELECT pg_catalog.format(%L, extnamespace::pg_catalog.regnamespace)
+                                              FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) ''idmint''), %L)',
+                          @extschema@.idmint_nodes_query('%s'::text), 'SELECT ''''')) AS answer
+          FROM pg_subscription s JOIN pg_roles r ON r.oid = subowner
+         WHERE s.oid = subscription AND subenabled
+    )
+    SELECT found.* FROM asked, @extschema@.idmint_judge_peer(format('the publisher of subscription %I', subname), answer) AS found
+$$;
+COMMENT ON FUNCTION idmint_check_publisher(oid) IS 'internal: asks the publisher of an enabled subscription';
+
+CREATE FUNCTION idmint_check_citus() RETURNS SETOF idmint_problem
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.node_connection_timeout = '3s' AS $$
+DECLARE
+    peer record;
+    answers text[];
+    peers text[];
+BEGIN
+    IF to_regclass('pg_catalog.pg_dist_node') IS NULL THEN
+        RETURN;
+    END IF;
+    FOR peer IN EXECUTE
+        'SELECT format(''Citus server %s:%s'', nodename, nodeport) AS name, CASE WHEN success THEN result END AS answer
+           FROM run_command_on_all_nodes($1) JOIN pg_dist_node USING (nodeid) ORDER BY nodeid'
+        USING @extschema@.idmint_nodes_query('@extschema@'::text)
+    LOOP
+        RETURN QUERY SELECT * FROM @extschema@.idmint_judge_peer(peer.name, peer.answer);
+        IF NOT FOUND AND peer.answer <> '' AND peer.answer = ANY (answers) THEN
+            RETURN QUERY SELECT 'error', 'shared_node', peer.name,
+                format('It has the same node as %s.', peers[array_position(answers, peer.answer)]),
+                'Leave idmint.node_id unset on every server, or give each its own.';
+        END IF;
+        answers := answers || peer.answer;
+        peers := peers || peer.name;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_check_citus() IS 'internal: asks the other servers of a Citus cluster';
+
+CREATE FUNCTION idmint_subscription_changed() RETURNS event_trigger
+SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    found @extschema@.idmint_problem;
+BEGIN
+    FOR found IN
+        SELECT problems.* FROM pg_event_trigger_ddl_commands(), @extschema@.idmint_check_publisher(objid) AS problems
+    LOOP
+        RAISE WARNING '% %', found.object,
+            CASE found.problem WHEN 'shared_node' THEN 'has this server''s idmint node' ELSE 'did not tell its idmint node' END
+            USING DETAIL = found.detail, HINT = found.hint;
+    END LOOP;
+EXCEPTION WHEN query_canceled OR others THEN
+    -- The command has done its work, and may have made a slot on the publisher. It must not fail now.
+    RAISE WARNING 'idmint could not compare its node with the publisher''s' USING HINT = 'Run idmint_check().';
+END
+$$;
+COMMENT ON FUNCTION idmint_subscription_changed() IS 'internal: warns of a publisher with this server''s node';
+
+CREATE EVENT TRIGGER idmint_subscription_changed ON ddl_command_end
+    WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION') EXECUTE FUNCTION idmint_subscription_changed();
+COMMENT ON EVENT TRIGGER idmint_subscription_changed IS 'warns of a publisher with this server''s node';
+
+CREATE FUNCTION idmint_newest_id_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_ahead_wrapper';
+COMMENT ON FUNCTION idmint_newest_id_ahead(regclass, smallint, id_layout)
+    IS 'internal, for superusers: the time of this node''s newest ID in a column, if its generator has yet to pass it';
+
+CREATE FUNCTION idmint_check_replication() RETURNS SETOF idmint_problem
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    subscriptions constant oid[] := array(
+        SELECT s.oid FROM pg_subscription s JOIN pg_database d ON d.oid = subdbid WHERE datname = current_database());
+    replicated boolean := cardinality(subscriptions) > 0 OR EXISTS (SELECT FROM pg_publication);
+    tool record;
+    has_node boolean;
+    has_watermark boolean;
+BEGIN
+    RETURN QUERY SELECT found.* FROM unnest(subscriptions) AS s, @extschema@.idmint_check_publisher(s) AS found;
+    RETURN QUERY SELECT * FROM @extschema@.idmint_check_citus();
+
+    -- Spock is a fork of pglogical, with the same tables.
+    FOR tool IN
+        SELECT extname, extnamespace::regnamespace AS schema FROM pg_extension WHERE extname IN ('pglogical', 'spock')
+    LOOP
+        EXECUTE format('SELECT EXISTS (SELECT FROM %1$s.local_node),
+                               EXISTS (SELECT FROM %1$s.replication_set_seq WHERE set_seqoid = $1)', tool.schema)
+           INTO has_node, has_watermark USING '@extschema@.idmint_watermark'::regclass;
+        replicated := replicated OR has_node;
+        RETURN QUERY
+        SELECT 'warning', 'watermark_replicated', '@extschema@.idmint_watermark',
+               format('%s copies it, and so moves the subscriber''s own watermark.', tool.extname),
+               format('Take it out of its set with %s.replication_set_remove_sequence().', tool.schema)
+         WHERE has_watermark;
+    END LOOP;
+
+    RETURN QUERY
+    SELECT 'warning', 'unset_node', current_database()::text,
+           'The database is replicated, and its IDs are those of node 0.',
+           'Set idmint.node_id to a different value on each server that writes.'
+      FROM @extschema@.idmint_status
+     WHERE layout = 'twitter' AND replicated AND node_source <> 'citus' AND btrim(current_setting('idmint.node_id')) = '';
+END
+$$;
+COMMENT ON FUNCTION idmint_check_replication() IS 'internal: problems between this server and others';
+
+CREATE FUNCTION idmint_check_state() RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH leads AS (
+        SELECT *, CASE of WHEN 'server' THEN 'file idmint.watermark' WHEN 'database' THEN '@extschema@.idmint_watermark'
+                          ELSE 'the counters' END AS object
+          FROM @extschema@.idmint_leads()
+    )
+    (SELECT 'warning', 'clock_lead', object, format('The lead over the clock is %s.', date_trunc('second', reached - clock_timestamp())),
+            'IDs stay unique, but their times are ahead. Check the clock. If it was wrongly ahead before, see idmint_reset_clock().'
+       FROM leads WHERE reached > explained ORDER BY of LIMIT 1)
+    UNION ALL
+    SELECT 'error', 'watermark_damaged', object, 'It is damaged, or the server may not read and write it.',
+           'Check its owner and permissions. The next 64-bit ID writes a damaged one anew.'
+      FROM leads WHERE reached IS NULL
+    UNION ALL
+    SELECT 'error', 'watermark_damaged', oid::regclass::text, 'It is unlogged, so standbys do not get it.',
+           format('Run ALTER SEQUENCE %s SET LOGGED.', oid::regclass)
+      FROM pg_class WHERE oid = '@extschema@.idmint_watermark'::regclass AND relpersistence <> 'p'
+    UNION ALL
+    SELECT 'error', 'invalid_node', 'idmint.node_id', 'The setting is invalid, so 64-bit generators fail.',
+           'SELECT snowflake_nextval() gives the reason.'
+      FROM @extschema@.idmint_status WHERE layout = 'twitter' AND node_source = 'invalid'
+$$;
+COMMENT ON FUNCTION idmint_check_state() IS 'internal: problems of the counters, the watermarks and the node';
+
+CREATE FUNCTION idmint_check_columns() RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH generated AS (SELECT *, format('%s.%I', tbl, col) AS object FROM @extschema@.idmint_generated_columns(true))
+    SELECT 'error', 'ids_ahead', object, 'It holds IDs of this node that the generator has yet to pass, and could repeat.',
+           'Run SELECT idmint_advance().'
+      FROM generated WHERE @extschema@.idmint_newest_id_ahead(tbl, attnum, layout) IS NOT NULL
+    UNION ALL
+    SELECT 'warning', 'layout_ending', object, format('Its layout ends at %s.', @extschema@.snowflake_timestamp(last, layout)),
+           'Move to a layout with the same widths and an era, or to one with more time bits.'
+      FROM generated, @extschema@.snowflake_max(now() + interval '5 years', layout) AS last
+     WHERE NOT inherited AND last = @extschema@.snowflake_max('infinity'::timestamptz, layout)
+$$;
+COMMENT ON FUNCTION idmint_check_columns() IS 'internal: problems of columns that a 64-bit generator fills';
+
+CREATE FUNCTION idmint_check_partitions() RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH keyed AS MATERIALIZED (
+        SELECT partrelid::regclass AS parent, partdefid <> 0 AS has_default, partattrs[0] AS attnum,
+               @extschema@.idmint_kind_of(partrelid::regclass, @extschema@.idmint_partition_column(partrelid::regclass)) AS kind
+          FROM pg_partitioned_table
+         -- One that is itself a range of its parent is meant to end.
+         WHERE NOT EXISTS (SELECT FROM pg_inherits JOIN pg_partitioned_table above ON above.partrelid = inhparent
+                            WHERE inhrelid = pg_partitioned_table.partrelid AND above.partstrat = 'r')
+    ), known AS MATERIALIZED (
+        SELECT parent, has_default, layout
+          FROM keyed, @extschema@.idmint_read_default(parent, attnum, true) AS layout
+         WHERE (kind).type IS NOT NULL AND (layout IS NOT NULL OR (kind).layout IS NULL)
+    ), covered AS (
+        SELECT parent, has_default, ends, steps[array_position(untils, ends)] AS step
+          FROM known, LATERAL (
+                   SELECT range_agg(tstzrange(since, until)), array_agg(until),
+                          array_agg(CASE WHEN isfinite(since) AND isfinite(until) THEN until - since ELSE '0' END)
+                     FROM @extschema@.idmint_partitions(parent, layout)
+               ) AS partitions (times, untils, steps),
+               LATERAL (SELECT max(upper(run)) FROM unnest(times) AS run WHERE run @> now()) AS unbroken (ends)
+    )
+    SELECT CASE WHEN ends IS NULL AND NOT has_default THEN 'error' ELSE 'warning' END, 'partitions_ending', parent::text,
+           coalesce('Its partitions end at ' || ends || '.', 'No partition is for IDs of this moment.'),
+           'Add more with idmint_create_partitions(), from a scheduled job.'
+      FROM covered WHERE ends IS NULL OR ends < now() + step
+$$;
+COMMENT ON FUNCTION idmint_check_partitions() IS 'internal: tables that are running out of partitions';
+
+CREATE FUNCTION idmint_check_sequences() RETURNS SETOF idmint_problem
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- A key that has been converted keeps its sequence, but no default calls it.
+    WITH keys AS MATERIALIZED (
+        SELECT attrelid::regclass AS tbl, attname, attlen, seqrelid, seqincrement, seqmin, seqmax
+          FROM pg_sequence
+          JOIN pg_class ON oid = seqrelid AND relpersistence <> 't' AND NOT (relpersistence = 'u' AND pg_is_in_recovery())
+          JOIN (SELECT objid, refobjid, refobjsubid FROM pg_depend
+                 WHERE classid = 'pg_class'::regclass AND refclassid = classid AND deptype = 'i'
+                UNION
+                SELECT refobjid, adrelid, adnum FROM pg_depend JOIN pg_attrdef d ON (classid, objid) = (d.tableoid, d.oid)
+                 WHERE refclassid = 'pg_class'::regclass) AS uses (sequence, rel, number) ON sequence = seqrelid
+          JOIN pg_attribute ON (attrelid, attnum) = (rel, number) AND attinhcount = 0 AND attlen IN (2, 4, 8)
+         WHERE seqrelid NOT IN (SELECT relation FROM pg_locks
+                                 WHERE relation IS NOT NULL AND mode IN ('ShareRowExclusiveLock', 'AccessExclusiveLock'))
+    ), shares AS MATERIALIZED (
+        SELECT tbl, attname, pg_sequence_last_value(seqrelid) / nullif(
+                   CASE WHEN seqincrement > 0 THEN least(seqmax, room - 1) ELSE greatest(seqmin, -room) END, 0) AS used
+          FROM keys, power(2::numeric, 8 * attlen - 1) AS room
+         WHERE seqincrement > 0 OR seqmin < 0
+    )
+    SELECT CASE WHEN used >= 0.95 THEN 'error' ELSE 'warning' END, 'key_overflow', format('%s.%I', tbl, attname),
+           format('It has used %s%% of its values.', floor(used * 100)), 'Widen it, or move to generated IDs with idmint_convert().'
+      FROM shares WHERE used >= 0.75
+$$;
+COMMENT ON FUNCTION idmint_check_sequences() IS 'internal: serial and identity keys that are running out of values';
+
+CREATE FUNCTION idmint_check() RETURNS TABLE (severity text, problem text, object text, detail text, hint text)
+SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+    SELECT * FROM @extschema@.idmint_check_replication()
+    UNION ALL SELECT * FROM @extschema@.idmint_check_state()
+    UNION ALL SELECT * FROM @extschema@.idmint_check_columns()
+    UNION ALL SELECT * FROM @extschema@.idmint_check_partitions()
+    UNION ALL SELECT * FROM @extschema@.idmint_check_sequences()
+    ORDER BY 1, 2, 3
+$$;
+COMMENT ON FUNCTION idmint_check() IS 'a row for each problem, with what to do about it; no row when all is well';
+
+REVOKE ALL ON FUNCTION idmint_check() FROM PUBLIC;
+
+GRANT EXECUTE ON FUNCTION idmint_check() TO pg_monitor;

@@ -1,7 +1,7 @@
 //! What must hold for every parser, whatever it is fed.
 
 use ids::text::{Mask, TypeId, base62, decimal, ulid};
-use ids::{Error, Layout, Node, ObjectId, Result};
+use ids::{Error, Host, Layout, Node, ObjectId, Result};
 
 /// Panics unless each parser either refuses `input` briefly, or reads what it would write.
 pub fn check(input: &[u8]) {
@@ -10,8 +10,10 @@ pub fn check(input: &[u8]) {
     accepted(Layout::parse(input), |layout| {
         Layout::parse(layout.to_string().as_bytes()) == Ok(layout)
     });
-    accepted(Node::parse(input, Vec::new), |node| {
-        Node::parse(node.to_string().as_bytes(), Vec::new) == Ok(node)
+    let host = Named(&typed);
+    accepted(Node::parse(b"hostname", &host), |node| typed.contains(&node.to_string()));
+    accepted(Node::parse(input, &host), |node| {
+        Node::parse(node.to_string().as_bytes(), &host) == Ok(node)
     });
     // JSON may spell a digit as an escape.
     let names = |id: ObjectId| clean.contains(&id.to_string()) || clean.contains('\\');
@@ -22,6 +24,18 @@ pub fn check(input: &[u8]) {
     accepted(base62::decode(input), |id| base62::encode(id) == typed.trim());
     accepted(decimal::decode(input), |id| clean.ends_with(&id.unsigned_abs().to_string()));
     assert_eq!(Mask::new(&[7; 32], b"").unwrap().reveal::<8>(input), None);
+}
+
+struct Named<'a>(&'a str);
+
+impl Host for Named<'_> {
+    fn name(&self) -> String {
+        self.0.into()
+    }
+
+    fn addresses(&self) -> Vec<std::net::Ipv4Addr> {
+        Vec::new()
+    }
 }
 
 fn accepted<T>(parsed: Result<T>, is_right: impl FnOnce(T) -> bool) {

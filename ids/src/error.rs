@@ -1,4 +1,4 @@
-//! Everything that can be refused, as data. `pg::messages` puts it into words.
+//! Everything that can be refused, as data. The extension's `messages.rs` puts it into words.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -40,8 +40,10 @@ pub enum Error {
     SettingLost { name: String },
     /// An `action` that only superusers may take.
     NotSuperuser { action: &'static str },
-    /// The server has no shared memory to spare.
-    NoSharedMemory,
+    /// The role lacks the rights of the table's owner.
+    NotOwner,
+    /// The server's `file` cannot be read or written.
+    File { file: &'static str, reason: String },
     /// The server's source of random bytes failed.
     NoRandomness,
     /// The database has lost the sequence that stores its watermark.

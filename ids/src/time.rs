@@ -39,6 +39,11 @@ impl UnixMicros {
         self.0.div_euclid(1_000)
     }
 
+    /// This time, some seconds later.
+    pub const fn plus_seconds(self, seconds: i64) -> Self {
+        Self(self.0.saturating_add(Self::from_seconds(seconds).0))
+    }
+
     /// How long after `earlier` this is; zero if it is not after it.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_micros(self.0.saturating_sub(earlier.0).max(0) as u64)

@@ -23,6 +23,16 @@ pub fn major() -> u32 {
     version["PostgreSQL ".len()..][..2].parse().unwrap()
 }
 
+/// Whether the PostgreSQL under test has this extension. If not, it says that the test is skipped.
+pub fn has_extension(name: &str) -> bool {
+    let shared = output(Command::new(bindir().join("pg_config")).arg("--sharedir"));
+    let found = Path::new(&format!("{shared}/extension/{name}.control")).exists();
+    if !found {
+        eprintln!("skipped: this PostgreSQL has no {name}");
+    }
+    found
+}
+
 /// A file of this project.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)

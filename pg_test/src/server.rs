@@ -35,6 +35,8 @@ pub struct Server {
     home: TempDir,
     bindir: PathBuf,
     postmaster: Option<Child>,
+    /// Variables for the next start.
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Server {
@@ -77,10 +79,35 @@ impl Server {
         standby
     }
 
+    /// The same, once every commit of this server waits for it.
+    pub fn synchronous_standby(&self, offset: f64) -> Self {
+        let standby = self.standby(offset);
+        self.alter("synchronous_standby_names", "*");
+        let listed = "count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'";
+        eventually("the standby is synchronous", || self.connect().holds(listed));
+        // Backends learn of it from the checkpointer.
+        self.connect().run("CHECKPOINT");
+        standby
+    }
+
+    /// Makes this standby a primary.
+    pub fn promote(&self) {
+        self.connect().run("SELECT pg_promote(wait => false)");
+        eventually("it is promoted", || self.connect().holds("NOT pg_is_in_recovery()"));
+    }
+
+    /// Changes a setting of the running server.
+    pub fn alter(&self, name: &str, value: &str) {
+        self.configure(&format!("{name} = '{value}'"));
+        self.connect().run("SELECT pg_reload_conf()");
+        let changed = format!("current_setting('{name}') = '{value}'");
+        eventually("the setting holds", || self.connect().holds(&changed));
+    }
+
     fn empty(bindir: PathBuf) -> Self {
         let home = tempfile::Builder::new().prefix("idmint-").tempdir_in("/tmp").unwrap();
         std::os::unix::fs::chown(&home, owner().map(|user| user.uid.as_raw()), None).unwrap();
-        Self { home, bindir, postmaster: None }
+        Self { home, bindir, postmaster: None, environment: Vec::new() }
     }
 
     /// The folder of the socket, which is also a place for a test's files.
@@ -113,7 +140,7 @@ impl Server {
     pub fn resume(&mut self) {
         let mut postgres = self.owner_command("postgres");
         postgres.args(["-D", "data", "-k", self.host()]).stderr(append(&self.path("log")));
-        postgres.env("RUST_BACKTRACE", "1");
+        postgres.env("RUST_BACKTRACE", "1").envs(self.environment.clone());
         if self.path("clock").exists() {
             // The loader itself expands $LIB.
             postgres.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1");

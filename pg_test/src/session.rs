@@ -75,6 +75,17 @@ impl Session {
         error.clone()
     }
 
+    /// What `idmint_check()` reports: severity, problem and object, a line for each.
+    #[track_caller]
+    pub fn problems(&mut self) -> String {
+        self.text("SELECT severity, problem, object FROM idmint_check()")
+    }
+
+    /// Whether a notice or warning with this text has arrived since the last look.
+    pub fn was_told(&mut self, text: &str) -> bool {
+        self.notices().iter().any(|notice| notice.contains(text))
+    }
+
     /// The notices and warnings that have arrived since the last call.
     pub fn notices(&mut self) -> Vec<String> {
         self.notices.try_iter().collect()

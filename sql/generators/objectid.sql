@@ -4,6 +4,10 @@ CREATE FUNCTION objectid_nextval() RETURNS objectid
     VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_nextval_wrapper';
 COMMENT ON FUNCTION objectid_nextval() IS 'a new ObjectId';
 
+CREATE FUNCTION objectid_generate() RETURNS objectid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_nextval_wrapper';
+COMMENT ON FUNCTION objectid_generate() IS 'objectid_nextval(), under a name that no ORM takes for a sequence';
+
 CREATE FUNCTION objectid_timestamp(id objectid) RETURNS timestamptz
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
 COMMENT ON FUNCTION objectid_timestamp(objectid) IS 'the second in which an ObjectId was made';

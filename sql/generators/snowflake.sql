@@ -4,6 +4,10 @@ CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bi
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_nextval_wrapper';
 COMMENT ON FUNCTION snowflake_nextval(id_layout) IS 'the next ID of this node';
 
+CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
+COMMENT ON FUNCTION snowflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
+
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_batch_wrapper';
 COMMENT ON FUNCTION snowflake_batch(integer, id_layout) IS 'the next count IDs of this node';

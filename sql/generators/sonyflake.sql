@@ -4,6 +4,10 @@ CREATE FUNCTION sonyflake_nextval(layout id_layout DEFAULT 'sonyflake') RETURNS 
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_nextval_wrapper';
 COMMENT ON FUNCTION sonyflake_nextval(id_layout) IS 'the next ID of this node';
 
+CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
+COMMENT ON FUNCTION sonyflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
+
 CREATE FUNCTION sonyflake_batch(count integer, layout id_layout DEFAULT 'sonyflake') RETURNS SETOF bigint
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_batch_wrapper';
 COMMENT ON FUNCTION sonyflake_batch(integer, id_layout) IS 'the next count IDs of this node';

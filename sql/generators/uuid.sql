@@ -37,6 +37,10 @@ CREATE FUNCTION uuidv7_nextval() RETURNS uuid
 COMMENT ON FUNCTION uuidv7_nextval()
     IS 'uuidv7(), under a name that is idmint''s on every PostgreSQL version';
 
+CREATE FUNCTION uuidv7_generate() RETURNS uuid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_make_v7_wrapper';
+COMMENT ON FUNCTION uuidv7_generate() IS 'uuidv7_nextval(), under a name that no ORM takes for a sequence';
+
 CREATE FUNCTION uuidv7_at(at timestamptz) RETURNS uuid
     VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_at_wrapper';
 COMMENT ON FUNCTION uuidv7_at(timestamptz) IS 'a random version 7 UUID of a given time';

@@ -24,14 +24,37 @@ REVOKE ALL ON SEQUENCE idmint_watermark FROM PUBLIC;
 GRANT SELECT ON SEQUENCE idmint_watermark TO PUBLIC;
 
 CREATE FUNCTION idmint_advance(at timestamptz) RETURNS void
-    VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_advance_wrapper';
+    VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'advance_wrapper';
 COMMENT ON FUNCTION idmint_advance(timestamptz)
-    IS 'superuser: make sure that no later 64-bit ID is older than at';
+    IS 'makes sure that no later 64-bit ID is older than at';
 
 CREATE FUNCTION idmint_reset_clock() RETURNS void
-    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_reset_clock_wrapper';
+    VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'reset_clock_wrapper';
 COMMENT ON FUNCTION idmint_reset_clock()
-    IS 'superuser: return the generators to the clock after it was wrongly ahead; run it in each database';
+    IS 'returns the generators to the clock after it was wrongly ahead; run it in each database';
+
+-- A superuser may grant these two. Grants that were not meant for them are taken back: those of
+-- default privileges, and those from 0.1, where the functions refused everyone else anyway.
+DO $$
+DECLARE
+    granted pg_catalog.record;
+BEGIN
+    FOR granted IN
+        SELECT oid::pg_catalog.regprocedure AS routine, acl.grantee::pg_catalog.regrole
+          FROM pg_catalog.pg_proc, pg_catalog.aclexplode(proacl) AS acl
+         WHERE oid IN ('idmint_advance(timestamptz)'::regprocedure::oid, 'idmint_reset_clock()'::regprocedure::oid)
+           AND acl.grantee NOT IN (0::oid, proowner)
+    LOOP
+        EXECUTE pg_catalog.concat('REVOKE ALL ON FUNCTION ', granted.routine, ' FROM ', granted.grantee, ' CASCADE');
+    END LOOP;
+END
+$$;
+REVOKE ALL ON FUNCTION idmint_advance(timestamptz), idmint_reset_clock() FROM PUBLIC;
+
+CREATE FUNCTION idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
+    VOLATILE ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'leads_wrapper';
+COMMENT ON FUNCTION idmint_leads()
+    IS 'internal: how far the counters and watermarks have come, and how far bursts and restarts could take them';
 
 CREATE FUNCTION idmint_status_rows() RETURNS TABLE (
     layout text, node integer, node_source text, lead_seconds float8, ids_per_second bigint,
@@ -43,5 +66,5 @@ CREATE VIEW idmint_status AS
 SELECT layout, node, node_source, pg_catalog.make_interval(secs => lead_seconds) AS clock_lead,
        ids_per_second, ends_at, waits, clock_regressions
   FROM idmint_status_rows();
-COMMENT ON VIEW idmint_status IS 'for each preset: this session''s node, the lead over the clock, and limits';
+COMMENT ON VIEW idmint_status IS 'for each preset and each custom layout in use: this session''s node, the lead over the clock, and limits';
 GRANT SELECT ON idmint_status TO PUBLIC;

@@ -36,7 +36,7 @@ COMMENT ON FUNCTION idmint_partition_repairs(regclass, name)
 CREATE FUNCTION idmint_convert_script(tbl regclass, col name, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-    kind constant text := @extschema@.idmint_column_kind(tbl, col);
+    kind constant text := format_type(@extschema@.idmint_base_type(tbl, col), NULL);
     alter_column constant text := format('ALTER TABLE %s ALTER COLUMN %I', tbl, coalesce(col, ''));
     old record;
     lowest bigint;

@@ -13,12 +13,17 @@ fn flake_in(input: &CStr, call: Call) -> Option<i64> {
 
 #[inline(always)]
 fn flake_nextval(layout: StoredLayout, call: Call) -> i64 {
-    pg::next_flake(layout, call)
+    pg::next_flake(layout, None, call)
+}
+
+#[inline(always)]
+fn flake_generate(layout: Option<StoredLayout>, node: Option<i32>, call: Call) -> Option<i64> {
+    Some(pg::next_flake(layout?, node, call))
 }
 
 fn flake_batch(count: i32, layout: StoredLayout, call: Call) -> Option<i64> {
     let count = ids::batch_size(count).or_report();
-    call.wants_row(count as u64).then(|| pg::next_flake(layout, call))
+    call.wants_row(count as u64).then(|| pg::next_flake(layout, None, call))
 }
 
 fn flake_timestamp(id: i64, layout: Layout) -> UnixMicros {
@@ -60,6 +65,7 @@ fn flake_max(at: UnixMicros, layout: Layout) -> i64 {
 export!(
     flake_in,
     flake_nextval,
+    flake_generate,
     flake_batch,
     flake_timestamp,
     flake_node,

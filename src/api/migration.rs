@@ -2,7 +2,7 @@
 
 use ids::{Layout, ObjectId, UnixMicros};
 
-use crate::pg::{OrReport, export};
+use crate::pg::{self, Oid, OrReport, Text, export};
 
 fn flake_next_after(
     previous: Option<i64>,
@@ -21,4 +21,12 @@ fn batch_size(count: i32) -> i32 {
     ids::batch_size(count).or_report()
 }
 
-export!(flake_next_after, objectid_at, batch_size);
+fn default_layout(table: Oid, column: i16, passive: bool) -> Option<Layout> {
+    pg::default_layout(table, column, passive)
+}
+
+fn run_as_owner(table: Oid, statement: Text) -> Option<Vec<u8>> {
+    pg::run_as_owner(table, statement)
+}
+
+export!(default_layout, run_as_owner, flake_next_after, objectid_at, batch_size);

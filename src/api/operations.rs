@@ -1,28 +1,37 @@
 //! Watching and moving the shared counters.
 
-use ids::{Node, PRESETS, UnixMicros};
+use ids::{Layout, UnixMicros};
 
-use crate::pg::{self, Call, OrReport, export, row};
+use crate::pg::{self, Call, Oid, Text, export, row};
 
-fn idmint_advance(at: UnixMicros, call: Call) {
-    let mut watermark = pg::superuser_watermark(c"idmint_advance()", call);
-    pg::shared().advance(&mut watermark, at).or_report();
+fn advance(at: UnixMicros, call: Call) {
+    pg::advance(at, call);
 }
 
+fn reset_clock(call: Call) {
+    pg::reset_clock(call);
+}
+
+/// The SQL of 0.1 lets everyone call this, and runs on this library until it is updated.
+fn idmint_advance(at: UnixMicros, call: Call) {
+    pg::require_superuser("idmint_advance()");
+    advance(at, call);
+}
+
+/// The same goes for this.
 fn idmint_reset_clock(call: Call) {
-    let mut watermark = pg::superuser_watermark(c"idmint_reset_clock()", call);
-    pg::shared().reset_clock(&mut watermark, pg::now()).or_report();
+    pg::require_superuser("idmint_reset_clock()");
+    reset_clock(call);
 }
 
 fn idmint_status_rows(call: Call) {
-    let (shared, now) = (pg::shared(), pg::now());
-    let node = pg::node().ok().map(|node| node.unwrap_or(Node::Number(0)));
-    call.return_rows(PRESETS.map(|(name, layout)| {
-        let number = node.and_then(|node| node.number_in(layout).ok());
+    let (shared, now, node) = (pg::shared(), pg::now(), pg::node().ok());
+    call.return_rows(pg::usage().layouts().into_iter().map(|layout| {
+        let number = node.as_ref().and_then(|(node, _)| node.number_in(layout).ok());
         row![
-            name,
+            layout.to_string(),
             number.map(|number| number as i32),
-            if node.is_some() { pg::node_source() } else { "invalid".into() },
+            node.as_ref().map_or("invalid", |(_, source)| source),
             shared.time_reached(layout, number.unwrap_or(0)).since(now).as_secs_f64(),
             layout.ids_per_second(),
             layout.end(),
@@ -32,4 +41,37 @@ fn idmint_status_rows(call: Call) {
     }));
 }
 
-export!(idmint_advance, idmint_reset_clock, idmint_status_rows);
+fn leads(call: Call) {
+    call.return_rows(pg::leads(call).map(|lead| row![lead.of, lead.time, lead.explained]));
+}
+
+fn newest_id(table: Oid, column: i16, layout: Layout) -> Option<UnixMicros> {
+    pg::require_superuser("idmint_newest_id()");
+    pg::newest_id(table, column, layout, UnixMicros::MINUS_INFINITY, None)
+}
+
+fn newest_id_ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Option<UnixMicros> {
+    pg::require_superuser("idmint_newest_id_ahead()");
+    let node = pg::node().ok()?.0.number_in(layout).ok()?;
+    let reached = || pg::next_time(layout, node, call);
+    let newest = pg::newest_id(table, column, layout, reached(), Some(node as i32))?;
+    // Asked again, because a burst may have made and committed that ID meanwhile.
+    (newest > reached()).then_some(newest)
+}
+
+fn ask_peer(conninfo: Text, password_required: bool, question: Text) -> Option<Vec<u8>> {
+    pg::require_superuser("idmint_ask_peer()");
+    pg::ask_peer(conninfo, password_required, question)
+}
+
+export!(
+    advance,
+    reset_clock,
+    idmint_advance,
+    idmint_reset_clock,
+    idmint_status_rows,
+    leads,
+    newest_id,
+    newest_id_ahead,
+    ask_peer
+);

@@ -29,7 +29,7 @@ fn uuid_make_v6() -> Uuid {
 }
 
 fn uuid_make_v7() -> Uuid {
-    Uuid::v7(pg::shared(), &mut Backend).or_report()
+    pg::next_uuid_v7()
 }
 
 fn uuid_make_v8(payload: &[u8]) -> Uuid {

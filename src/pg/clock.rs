@@ -6,8 +6,12 @@ use std::time::{Duration, Instant};
 use ids::UnixMicros;
 use pgrx::{check_for_interrupts, pg_sys};
 
+use super::local::Local;
+
 /// The kernel oversleeps by about this much, so a shorter wait spins.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(50);
+
+static COUNTS_CYCLES: Local<bool> = Local::new(false);
 
 /// The wall clock, as `clock_timestamp()` reads it.
 #[inline(always)]
@@ -22,16 +26,22 @@ pub fn now() -> UnixMicros {
     UnixMicros(time.tv_sec * 1_000_000 + i64::from(time.tv_usec))
 }
 
-/// The wall clock as of the kernel's last timer interrupt, at a fifth of the cost.
+/// Decides what [`pulse`] reads. The cycle counter is trusted only where the kernel trusts it.
+pub fn choose_pulse() {
+    let source = std::fs::read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+    COUNTS_CYCLES.set(source.is_ok_and(|name| name == b"tsc\n"));
+}
+
+/// A count that rises by one or more each nanosecond: the processor's cycles, at less than half
+/// the cost of [`now`], or else the wall clock.
 #[inline(always)]
-pub fn coarse_now() -> UnixMicros {
-    let mut time = MaybeUninit::<libc::timespec>::uninit();
-    // SAFETY: with a valid pointer and a clock that Linux always has, this fills `time`.
-    let time = unsafe {
-        libc::clock_gettime(libc::CLOCK_REALTIME_COARSE, time.as_mut_ptr());
-        time.assume_init()
-    };
-    UnixMicros(time.tv_sec * 1_000_000 + i64::from(time.tv_nsec as u32 / 1000))
+pub fn pulse() -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if COUNTS_CYCLES.get() {
+        // SAFETY: every x86-64 processor has the instruction.
+        return unsafe { std::arch::x86_64::_rdtsc() };
+    }
+    (now().0 as u64).wrapping_mul(1000)
 }
 
 /// Sleeps in a way that a cancel ends.

@@ -6,6 +6,7 @@ use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
 use pgrx::pg_sys::{self, Datum};
 use pgrx::{FromDatum, IntoDatum};
 
+pub use pgrx::pg_sys::Oid;
 /// PostgreSQL counts microseconds from 2000.
 const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
 
@@ -81,6 +82,8 @@ macro_rules! fixed_width {
 }
 
 argument!(bool, |datum| datum.value() != 0);
+argument!(i16, |datum| datum.value() as i16);
+argument!(Oid, |datum| Self::from_u32(datum.value() as u32));
 argument!(i32, |datum| datum.value() as i32);
 argument!(i64, |datum| datum.value() as i64);
 argument!(&'call CStr, |datum| CStr::from_ptr(datum.cast_mut_ptr()));

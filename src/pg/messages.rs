@@ -1,4 +1,4 @@
-//! Every error and warning, in words.
+//! The errors of the Rust code, in words. The procedures in `sql` word their own.
 
 use std::ffi::CStr;
 use std::ops::Range;
@@ -17,27 +17,8 @@ pub struct Words {
     pub hint: &'static str,
 }
 
-fn words(code: PgSqlErrorCode, message: String, detail: String, hint: &'static str) -> Words {
+pub fn words(code: PgSqlErrorCode, message: String, detail: String, hint: &'static str) -> Words {
     Words { code, message, detail, hint }
-}
-
-pub fn far_ahead(time: UnixMicros, now: UnixMicros) -> Words {
-    words(
-        ERRCODE_WARNING,
-        "IDs are running more than a minute ahead of the clock".into(),
-        format!("The clock reads {}, and IDs have reached {}.", date(now), date(time)),
-        "They stay unique and in order. If the clock is right now and was wrongly ahead before, \
-         see idmint_reset_clock().",
-    )
-}
-
-pub fn unset_node() -> Words {
-    words(
-        ERRCODE_WARNING,
-        "idmint.node_id is not set in a replicated database".into(),
-        "The database has a publication or a subscription, and its IDs are those of node 0.".into(),
-        "Set idmint.node_id to a different value on each server that writes.",
-    )
 }
 
 pub fn describe(error: Error) -> Words {
@@ -139,14 +120,20 @@ pub fn describe(error: Error) -> Words {
         Error::NotSuperuser { action } => words(
             ERRCODE_INSUFFICIENT_PRIVILEGE,
             format!("must be superuser to call {action}"),
-            "It moves counters that all databases share.".into(),
+            "What it does reaches beyond the rights of any one role.".into(),
             "Ask the server's administrator to run it.",
         ),
-        Error::NoSharedMemory => words(
-            ERRCODE_OUT_OF_MEMORY,
-            "out of shared memory for idmint's counters".into(),
-            "The server's spare shared memory is used up.".into(),
-            "Add idmint to shared_preload_libraries, and restart the server.",
+        Error::NotOwner => words(
+            ERRCODE_INSUFFICIENT_PRIVILEGE,
+            "must be owner of the table".into(),
+            "This runs the table's own expressions, and does so as its owner.".into(),
+            "Connect as the owner, or as a member of that role.",
+        ),
+        Error::File { file, reason } => words(
+            ERRCODE_IO_ERROR,
+            format!("could not access \"{file}\" in the data directory"),
+            format!("{} Going on without it could repeat IDs.", sentence(&reason)),
+            "Check its owner and permissions, and that the disk has room.",
         ),
         Error::NoRandomness => words(
             ERRCODE_SYSTEM_ERROR,
@@ -157,8 +144,8 @@ pub fn describe(error: Error) -> Words {
         Error::NoWatermark => words(
             ERRCODE_UNDEFINED_TABLE,
             "sequence \"idmint_watermark\" does not exist".into(),
-            "Without it, IDs could repeat after a crash.".into(),
-            "Give it back its name, in the extension's schema.",
+            "It was renamed, or the extension has just been dropped.".into(),
+            "Give it back its name, in the extension's schema. Without it, IDs could repeat.",
         ),
     }
 }
@@ -194,7 +181,7 @@ fn span(range: Range<UnixMicros>) -> String {
     format!("from {} until {}", date(range.start), date(range.end))
 }
 
-fn date(time: UnixMicros) -> String {
+pub fn date(time: UnixMicros) -> String {
     // SAFETY: returns a static buffer, which is copied at once.
     let text = unsafe { CStr::from_ptr(pg_sys::timestamptz_to_str(timestamptz(time))) };
     text.to_string_lossy().into()

@@ -1,40 +1,57 @@
-//! The server's side of things, and the only unsafe code.
+//! All that touches the server, and the only unsafe code.
 
+mod backend;
 mod call;
 mod clock;
 mod datum;
+mod defaults;
 mod local;
 mod messages;
+mod node;
+mod operations;
+mod peer;
 mod planner;
 mod random;
 mod replication;
 mod report;
+mod rights;
 mod rows;
 mod session;
 mod settings;
 mod shmem;
 mod sorting;
+mod tables;
+mod tree;
+mod warnings;
 mod watermark;
+mod watermark_file;
 
 use pgrx::pg_guard;
 
+pub use backend::Backend;
 pub(crate) use call::export;
 pub use call::{Call, Function, guarded};
 pub use clock::now;
-pub use datum::{Message, Printed, Text, Value, utf8};
+pub use datum::{Message, Oid, Printed, Text, Value, utf8};
+pub use defaults::default_layout;
+pub use node::node;
+pub use operations::{advance, leads, next_time, reset_clock};
+pub use peer::ask_peer;
 pub use planner::{Answer, Request, support_between};
 pub use report::OrReport;
+pub use rights::{require_superuser, run_as_owner};
 pub(crate) use rows::row;
-pub use session::{Backend, next_flake, next_objectid, superuser_watermark};
-pub use settings::{node, node_source};
-pub use shmem::shared;
+pub use session::{next_flake, next_objectid, next_uuid_v7};
+pub use shmem::{shared, usage};
 pub use sorting::{SortSupport, hash, hash_extended, support_sort};
+pub use tables::newest_id;
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.
 #[pg_guard]
 extern "C-unwind" fn _PG_init() {
     report::keep_backtraces_out();
+    clock::choose_pulse();
     settings::define(session::forget);
     shmem::reserve_if_preloading();
-    session::watch_catalogs();
+    session::watch();
 }

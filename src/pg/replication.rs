@@ -1,42 +1,42 @@
-//! Whether this database takes part in logical replication.
+//! What the catalogs say about other servers that write.
 
-use pgrx::{PgRelation, pg_sys};
+use std::ops::ControlFlow;
+
+use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanKeyData};
+
+use super::tables::{Table, key};
 
 /// `pg_subscription` and its `subdbid`, which pgrx's bindings lack.
-const SUBSCRIPTIONS: pg_sys::Oid = pg_sys::Oid::from_u32(6100);
-const SUBSCRIPTION_DATABASE: pg_sys::AttrNumber = 2;
+const SUBSCRIPTIONS: Oid = Oid::from_u32(6100);
+const SUBSCRIPTION_DATABASE: AttrNumber = 2;
 
 /// Whether the database has a publication or a subscription.
 pub fn is_replicated() -> bool {
-    let mut in_this_database = pg_sys::ScanKeyData::default();
-    // SAFETY: fills the key with a comparison of two OIDs.
-    unsafe {
-        pg_sys::ScanKeyInit(
-            &mut in_this_database,
-            SUBSCRIPTION_DATABASE,
-            pg_sys::BTEqualStrategyNumber as _,
-            pg_sys::F_OIDEQ.into(),
-            pg_sys::MyDatabaseId.into(),
-        );
-    }
-    has_row(pg_sys::PublicationRelationId, &mut [])
-        || has_row(SUBSCRIPTIONS, &mut [in_this_database])
+    // SAFETY: set once, when the session starts.
+    let database = unsafe { pg_sys::MyDatabaseId };
+    let ours =
+        key(SUBSCRIPTION_DATABASE, pg_sys::BTEqualStrategyNumber, pg_sys::F_OIDEQ, database.into());
+    first_value(pg_sys::PublicationRelationId, &mut []).is_some()
+        || first_value(SUBSCRIPTIONS, &mut [ours]).is_some()
 }
 
-fn has_row(catalog: pg_sys::Oid, keys: &mut [pg_sys::ScanKeyData]) -> bool {
-    // SAFETY: a scan of a locked catalog, ended before the catalog is closed.
-    unsafe {
-        let catalog = PgRelation::with_lock(catalog, pg_sys::AccessShareLock as _);
-        let scan = pg_sys::systable_beginscan(
-            catalog.as_ptr(),
-            pg_sys::InvalidOid,
-            false,
-            std::ptr::null_mut(),
-            keys.len() as _,
-            keys.as_mut_ptr(),
-        );
-        let found = !pg_sys::systable_getnext(scan).is_null();
-        pg_sys::systable_endscan(scan);
-        found
+/// This server's group, if the database has Citus.
+pub fn citus_group() -> Option<i32> {
+    let catalog = pg_sys::PG_CATALOG_NAMESPACE.into();
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    let groups = unsafe { pg_sys::get_relname_relid(c"pg_dist_local_group".as_ptr(), catalog) };
+    if groups == pg_sys::InvalidOid {
+        return None;
     }
+    first_value(groups, &mut []).map(|group| group.value() as i32)
+}
+
+/// The first column of some row, which must be of a type that is passed by value.
+fn first_value(catalog: Oid, keys: &mut [ScanKeyData]) -> Option<Datum> {
+    let mut first = None;
+    Table::open(catalog, true)?.scan(None, std::ptr::null_mut(), keys, 1, |value| {
+        first = Some(value);
+        ControlFlow::Break(())
+    });
+    first
 }

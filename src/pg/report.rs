@@ -64,6 +64,10 @@ impl Words {
         self.report(PgLogLevel::WARNING);
     }
 
+    pub fn notify(self) {
+        self.report(PgLogLevel::NOTICE);
+    }
+
     fn report(self, level: PgLogLevel) {
         let report = ErrorReport::new(self.code, self.message, "idmint");
         report.set_detail(self.detail).set_hint(self.hint).report(level);

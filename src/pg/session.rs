@@ -1,68 +1,62 @@
-//! What one session remembers between IDs, and how it serves the generators of `ids`.
+//! What one session remembers between IDs.
 
-use std::ffi::{CStr, c_int};
-use std::time::Duration;
+use std::ffi::{CStr, c_int, c_void};
 
 use ids::{
-    Clock, Database, Error, Generator, Layout, Lease, Node, ObjectId, ObjectIds, OpenTick, Random,
-    StoredLayout, UnixMicros,
+    Database, Generator, Lease, LeasedTick, Node, ObjectId, ObjectIds, OpenTick, StoredLayout,
+    Turn, Uuid,
 };
-use pgrx::pg_sys::{self, SysCacheIdentifier};
+use pgrx::pg_guard;
+use pgrx::pg_sys::{self, SysCacheIdentifier, XactEvent};
 
 use super::local::Local;
-use super::report::raise;
-use super::watermark::{self, Watermark};
-use super::{Call, OrReport, clock, messages, random, replication, settings, shared};
+use super::watermark::{Sequence, Watermarks};
+use super::{Backend, Call, OrReport, node, settings, shared, usage};
 
-/// The tick last used. It stands on the node and the lease, and is dropped with either.
-static OPEN_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
+/// The tick last used, and the node argument that it was asked for with. It depends on the node
+/// and the lease, and is closed when either changes or the transaction ends.
+static OPEN_TICK: Local<Option<(Option<i32>, LeasedTick<'static>)>> = Local::new(None);
 static NODE: Local<Option<Node>> = Local::new(None);
+static TURN: Local<Turn> = Local::new(Turn::FIRST);
 static LEASE: Local<Lease> = Local::new(Lease::NONE);
 /// The sequence that the lease came from.
 static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
+/// A place in the WAL that is past the watermark which covers the lease.
+static LEASE_LSN: Local<pg_sys::XLogRecPtr> = Local::new(0);
 
+static UUID_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
 /// Drawn at first use, which is never in the postmaster, so no fork inherits it.
 static OBJECT_IDS: Local<ObjectIds> = Local::new(ObjectIds::NEW);
 
-static WARNED_OF_LEAD: Local<bool> = Local::new(false);
-static WARNED_OF_UNSET_NODE: Local<bool> = Local::new(false);
-
-/// The clock and the randomness of this process.
-pub struct Backend;
-
-/// The next 64-bit ID of the configured node.
+/// The next 64-bit ID of `node`, or else of this session's node.
 #[inline(always)]
-pub fn next_flake(layout: StoredLayout, call: Call) -> i64 {
+pub fn next_flake(layout: StoredLayout, node: Option<i32>, call: Call) -> i64 {
     // A standby is always read-only, so no lease is ever taken during recovery.
     require_writable(c"a 64-bit ID generator");
-    // SAFETY: the cell is written by `open_tick` and by the callbacks that the server runs for
-    // invalidations and settings. None can run while this borrow lives: `tick.next` reads only the
-    // clock, a setting's variable and atomics, and the borrow ends before `open_tick` is called.
-    // A copy out of the cell would need no such care, but adds a tenth to the cost of an ID.
-    if let Some(tick) = unsafe { &*OPEN_TICK.as_ptr() }
+    // SAFETY: the cell is written by `open_tick`, and by callbacks that the server runs. None can
+    // run while this borrow lives: `tick.next` reads only the pulse and atomics, and the borrow
+    // ends before `open_tick` is called. A copy out of the cell would add a tenth to an ID's cost.
+    if let Some((tick_node, tick)) = unsafe { &*OPEN_TICK.as_ptr() }
+        && *tick_node == node
         && let Some(id) = tick.next(layout, &mut Backend)
     {
         return id;
     }
-    open_tick(layout.into(), call)
+    open_tick(layout, node, call)
+}
+
+/// The next version 7 UUID of this server.
+#[inline(always)]
+pub fn next_uuid_v7() -> Uuid {
+    // SAFETY: no callback touches the cell, and making a UUID runs no SQL that could come back here.
+    Uuid::v7(shared(), &mut Backend, unsafe { &mut *UUID_TICK.as_ptr() }).or_report()
 }
 
 /// The next ObjectId of this process.
+#[inline(always)]
 pub fn next_objectid() -> ObjectId {
-    let mut supply = OBJECT_IDS.get();
-    let id = supply.next(clock::now(), &mut Backend).or_report();
-    OBJECT_IDS.set(supply);
-    id
-}
-
-/// The locked watermark, for an `action` that only superusers may take.
-pub fn superuser_watermark(action: &'static CStr, call: Call) -> impl ids::Watermark {
-    // SAFETY: a catalog lookup, inside the caller's transaction.
-    if !unsafe { pg_sys::superuser() } {
-        raise(Error::NotSuperuser { action: action.to_str().unwrap_or_default() });
-    }
-    require_writable(action);
-    Watermark::lock(watermark::find(call), true).expect("waiting for a lock ends in getting it")
+    // SAFETY: no callback touches the cell, and making an ID runs no SQL that could come back here.
+    unsafe { &mut *OBJECT_IDS.as_ptr() }.next(&mut Backend).or_report()
 }
 
 /// Makes the next ID look at the settings and the catalogs again.
@@ -71,19 +65,21 @@ pub fn forget() {
     NODE.set(None);
 }
 
-/// Has the server say when the watermark is dropped, or replication is set up.
-pub fn watch_catalogs() {
+/// Has the server say when transactions end, and when a catalog that we depend on changes.
+pub fn watch() {
+    // Any relation may be Citus's table of groups, which changes when a server joins a cluster.
     extern "C-unwind" fn relation_changed(_: pg_sys::Datum, relation: pg_sys::Oid) {
+        forget();
         if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
-            OPEN_TICK.set(None);
             LEASE.set(Lease::NONE);
         }
     }
     extern "C-unwind" fn replication_changed(_: pg_sys::Datum, _: c_int, _: u32) {
         forget();
     }
-    // SAFETY: the callbacks cannot fail, and the library is never unloaded.
+    // SAFETY: the callbacks raise no error, and the library is never unloaded.
     unsafe {
+        pg_sys::RegisterXactCallback(Some(transaction_ends), std::ptr::null_mut());
         pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
         for cache in [SysCacheIdentifier::PUBLICATIONOID, SysCacheIdentifier::SUBSCRIPTIONOID] {
             pg_sys::CacheRegisterSyscacheCallback(cache as _, Some(replication_changed), 0.into());
@@ -91,8 +87,24 @@ pub fn watch_catalogs() {
     }
 }
 
+/// A commit that wrote nothing waits for no synchronous standby, which may then lack the watermark
+/// that covers its IDs. So it waits here. That returns at once if the standby has it already.
+#[pg_guard]
+extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_void) {
+    use XactEvent::{XACT_EVENT_ABORT, XACT_EVENT_COMMIT, XACT_EVENT_PREPARE};
+    if matches!(event, XACT_EVENT_COMMIT | XACT_EVENT_ABORT | XACT_EVENT_PREPARE)
+        && TURN.replace(Turn::FIRST).is_taken()
+    {
+        OPEN_TICK.set(None);
+        if event == XACT_EVENT_COMMIT {
+            // SAFETY: the server holds interrupts during this event, as the function requires.
+            unsafe { pg_sys::SyncRepWaitForLSN(LEASE_LSN.get(), false) };
+        }
+    }
+}
+
 #[inline(always)]
-fn require_writable(action: &CStr) {
+pub(super) fn require_writable(action: &CStr) {
     // SAFETY: reads this process's own flag, and raises the error that nextval does.
     unsafe {
         if pg_sys::XactReadOnly {
@@ -103,64 +115,26 @@ fn require_writable(action: &CStr) {
 }
 
 #[inline(never)]
-fn open_tick(layout: Layout, mut call: Call) -> i64 {
-    let node = NODE.get().unwrap_or_else(configured_node);
-    NODE.set(Some(node));
-    let generator = Generator::new(shared(), layout, node).or_report();
-    let (id, tick) = generator.next(&mut Backend, &mut call).or_report();
-    OPEN_TICK.set(Some(tick));
+fn open_tick(layout: StoredLayout, node: Option<i32>, mut call: Call) -> i64 {
+    let resolved = match node {
+        Some(number) => settings::intact().map(|()| Node::Number(number.into())).or_report(),
+        None => NODE.get().unwrap_or_else(own_node),
+    };
+    let generator = Generator::new(shared(), layout.into(), resolved).or_report();
+    usage().note(layout.into(), settings::max_drift());
+    let mut turn = TURN.get();
+    let (id, tick) = generator.next(&mut Backend, &mut call, &mut turn).or_report();
+    TURN.set(turn);
+    OPEN_TICK.set(Some((node, tick)));
     id
 }
 
-fn configured_node() -> Node {
-    settings::node().or_report().unwrap_or_else(|| {
-        if !WARNED_OF_UNSET_NODE.get() && replication::is_replicated() {
-            WARNED_OF_UNSET_NODE.set(true);
-            messages::unset_node().warn();
-        }
-        Node::Number(0)
-    })
-}
-
-impl Random for Backend {
-    #[inline(always)]
-    fn bytes<const N: usize>(&mut self) -> [u8; N] {
-        random::bytes()
-    }
-}
-
-impl Clock for Backend {
-    #[inline(always)]
-    fn now(&mut self) -> UnixMicros {
-        clock::now()
-    }
-
-    #[inline(always)]
-    fn coarse_now(&mut self) -> UnixMicros {
-        clock::coarse_now()
-    }
-
-    fn sleep(&mut self, duration: Duration) {
-        shared().count_wait();
-        clock::sleep(duration);
-    }
-
-    #[inline(always)]
-    fn max_drift(&self) -> i64 {
-        settings::max_drift()
-    }
-
-    #[inline(always)]
-    fn max_regression(&self) -> Option<i64> {
-        settings::max_regression()
-    }
-
-    #[cold]
-    fn far_ahead(&mut self, time: UnixMicros, now: UnixMicros) {
-        if !WARNED_OF_LEAD.replace(true) {
-            messages::far_ahead(time, now).warn();
-        }
-    }
+#[cold]
+fn own_node() -> Node {
+    node::warn_if_shared();
+    let (node, _) = node::node().or_report();
+    NODE.set(Some(node));
+    node
 }
 
 impl Database for Call<'_> {
@@ -170,10 +144,19 @@ impl Database for Call<'_> {
 
     fn keep_lease(&mut self, lease: Lease) {
         LEASE.set(lease);
+        // SAFETY: a lease is taken only on a primary. Whoever wrote its watermark has flushed it.
+        LEASE_LSN.set(unsafe {
+            #[cfg(feature = "pg14")]
+            let flushed = pg_sys::GetFlushRecPtr();
+            #[cfg(not(feature = "pg14"))]
+            let flushed = pg_sys::GetFlushRecPtr(std::ptr::null_mut());
+            flushed
+        });
     }
 
-    fn lock_watermark(&mut self, wait: bool) -> Option<impl ids::Watermark> {
-        SEQUENCE.set(watermark::find(*self));
-        Watermark::lock(SEQUENCE.get(), wait)
+    fn lock_watermarks(&mut self, wait: bool) -> Option<impl ids::Watermarks> {
+        let sequence = Sequence::find(*self);
+        SEQUENCE.set(sequence.oid);
+        Watermarks::lock(sequence, wait)
     }
 }

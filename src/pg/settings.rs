@@ -1,7 +1,6 @@
 //! The three settings, and the ways in which a server can lose them.
 
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::net::{IpAddr, Ipv4Addr};
 
 use ids::{Error, Node, Result};
 use pgrx::guc::{GucContext, GucFlags, GucRegistry, GucSetting};
@@ -13,6 +12,7 @@ use pgrx::pg_sys::MarkGUCPrefixReserved as reserve_prefix;
 use pgrx::{pg_guard, pg_sys};
 
 use super::local::Local;
+use super::node::Machine;
 use super::report::OrReport;
 
 const NODE_ID_NAME: &CStr = c"idmint.node_id";
@@ -40,7 +40,7 @@ pub fn define(on_new_node: fn()) {
         GucRegistry::define_string_guc_with_hooks(
             NODE_ID_NAME,
             c"The node that this server writes into 64-bit IDs.",
-            c"A number, datacenter:worker, or private_ip. Unset means node 0.",
+            c"A number, datacenter:worker, hostname or private_ip. Unset means the Citus group, or 0.",
             &NODE_ID,
             GucContext::Suset,
             flags,
@@ -80,22 +80,31 @@ pub fn define(on_new_node: fn()) {
     }));
 }
 
-/// The configured node, or `None` if there is none.
-///
-/// Fails if any setting fell back to its default because the server refused a value: a user's
+/// Fails if any setting fell back to its default because the server refused a value. A user's
 /// connection options can cause that, and must not be a way to reach node 0.
-pub fn node() -> Result<Option<Node>> {
+pub fn intact() -> Result<()> {
     for (name, refused) in NAMES.into_iter().zip(REFUSED.get()) {
         if refused && sources(name).current == PGC_S_DEFAULT {
             return Err(Error::SettingLost { name: name.to_string_lossy().into() });
         }
     }
+    Ok(())
+}
+
+/// The configured node, or `None` if there is none.
+pub fn node() -> Result<Option<Node>> {
+    intact()?;
     parse_node(&NODE_ID.get().unwrap_or_default())
 }
 
-/// Where the node was set, in the words of `pg_settings.source`.
-pub fn node_source() -> String {
-    let source = sources(NODE_ID_NAME).current as usize;
+/// Where the node was set.
+pub fn node_source() -> pg_sys::GucSource::Type {
+    sources(NODE_ID_NAME).current
+}
+
+/// The same, in the words of `pg_settings.source`.
+pub fn node_source_name() -> String {
+    let source = node_source() as usize;
     // SAFETY: the server has a static name for every source.
     let name = unsafe {
         CStr::from_ptr(*(&raw const pg_sys::GucSource_Names).cast::<*const c_char>().add(source))
@@ -123,16 +132,7 @@ fn micros(setting: &GucSetting<i32>) -> i64 {
 
 fn parse_node(text: &CStr) -> Result<Option<Node>> {
     let text = text.to_bytes();
-    (!text.trim_ascii().is_empty()).then(|| Node::parse(text, addresses)).transpose()
-}
-
-fn addresses() -> Vec<Ipv4Addr> {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let v4 = |interface: &if_addrs::Interface| match interface.ip() {
-        IpAddr::V4(address) => Some(address),
-        IpAddr::V6(_) => None,
-    };
-    interfaces.iter().filter_map(v4).collect()
+    (!text.trim_ascii().is_empty()).then(|| Node::parse(text, &Machine)).transpose()
 }
 
 /// Refuses a bad node in a statement, where someone sees the error. One that comes from the

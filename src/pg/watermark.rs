@@ -1,101 +1,122 @@
-//! The watermark's home: a WAL-logged sequence, so that it survives a crash and reaches standbys.
+//! The two watermarks. A database's is a WAL-logged sequence, so that it reaches standbys.
 
-use ids::Error;
-use pgrx::{IntoDatum, PgRelation, direct_function_call, pg_sys};
+use ids::{Error, Scope};
+use pgrx::pg_sys::{self, Oid};
+use pgrx::{IntoDatum, direct_function_call};
 
-use super::Call;
-use super::report::raise;
+use super::report::{OrReport, raise};
+use super::rights::as_role;
+use super::tables::Table;
+use super::{Call, warnings, watermark_file};
 
-const MODE: pg_sys::LOCKMODE = pg_sys::ExclusiveLock as _;
-
-/// This database's watermark, locked until it is dropped.
-pub struct Watermark {
-    sequence: pg_sys::Oid,
-    owner: pg_sys::Oid,
-    lock: pg_sys::LOCKTAG,
+/// The sequence that holds this database's watermark.
+#[derive(Clone, Copy)]
+pub(super) struct Sequence {
+    pub oid: Oid,
+    owner: Oid,
 }
 
-/// The sequence in the schema of the function being called: `search_path` may be empty.
-pub fn find(call: Call) -> pg_sys::Oid {
-    // SAFETY: catalog lookups, inside the caller's transaction.
-    let sequence = unsafe {
-        let schema = pg_sys::get_func_namespace(call.function());
-        pg_sys::get_relname_relid(c"idmint_watermark".as_ptr(), schema)
-    };
-    if sequence == pg_sys::InvalidOid { raise(Error::NoWatermark) } else { sequence }
+impl Sequence {
+    /// The one in the schema of the function being called: `search_path` may be empty.
+    pub fn find(call: Call) -> Self {
+        // SAFETY: catalog lookups, inside the caller's transaction.
+        let oid = unsafe {
+            let schema = pg_sys::get_func_namespace(call.function());
+            let oid = pg_sys::get_relname_relid(c"idmint_watermark".as_ptr(), schema);
+            // setval's own lock comes first, so that nobody waits for DDL while holding ours.
+            pg_sys::LockRelationOid(oid, pg_sys::RowExclusiveLock as _);
+            oid
+        };
+        let table = Table::open(oid, true).unwrap_or_else(|| raise(Error::NoWatermark));
+        Self { oid, owner: table.owner() }
+    }
+
+    pub fn read(self) -> i64 {
+        // SAFETY: the function takes a sequence, and returns a bigint or NULL.
+        let read = || unsafe {
+            direct_function_call(pg_sys::pg_sequence_last_value, &[self.oid.into_datum()])
+        };
+        as_role(self.owner, read).unwrap_or(0)
+    }
+
+    fn write(self, value: i64) {
+        // SAFETY: the function takes these arguments. The count is HOLD_INTERRUPTS, and an error
+        // resets it: a cancel before the flush would let others trust a value that a crash can lose.
+        as_role(self.owner, || unsafe {
+            pg_sys::InterruptHoldoffCount += 1;
+            direct_function_call::<i64>(
+                pg_sys::setval_oid,
+                &[self.oid.into_datum(), value.into_datum()],
+            );
+            pg_sys::XLogFlush(pg_sys::XactLastRecEnd);
+            pg_sys::InterruptHoldoffCount -= 1;
+        });
+    }
 }
 
-impl Watermark {
-    /// Locks the watermark. Without `wait`, gives up if another session holds it.
-    pub fn lock(sequence: pg_sys::Oid, wait: bool) -> Option<Self> {
-        // A lock on the relation would last until the transaction ends. This one is ours to release.
-        let lock = pg_sys::LOCKTAG {
-            // SAFETY: set once, when the session starts.
-            locktag_field1: unsafe { pg_sys::MyDatabaseId }.into(),
-            locktag_field2: pg_sys::RelationRelationId.into(),
-            locktag_field3: sequence.into(),
+/// Both watermarks, locked until this is dropped.
+pub(super) struct Watermarks {
+    sequence: Sequence,
+    _locks: [Lock; 2],
+}
+
+impl Watermarks {
+    /// Without `wait`, gives up if another session holds them.
+    pub fn lock(sequence: Sequence, wait: bool) -> Option<Self> {
+        // SAFETY: set once, when the session starts.
+        let database = unsafe { pg_sys::MyDatabaseId };
+        // Sessions that still run the library of 0.1 take only the database's lock.
+        let of_database = Lock::take(database, pg_sys::RelationRelationId, sequence.oid, wait)?;
+        let name = u32::from_be_bytes(*b"idmt").into();
+        let of_server = Lock::take(pg_sys::InvalidOid, pg_sys::ExtensionRelationId, name, wait)?;
+        Some(Self { sequence, _locks: [of_server, of_database] })
+    }
+}
+
+impl ids::Watermarks for Watermarks {
+    fn read(&mut self, scope: Scope) -> i64 {
+        match scope {
+            Scope::Database => self.sequence.read(),
+            // A base backup may hold a torn copy, which must not stop a failover.
+            Scope::Server => watermark_file::read().or_report().unwrap_or_else(|| {
+                warnings::damaged_watermark(watermark_file::NAME).warn();
+                0
+            }),
+        }
+    }
+
+    fn write(&mut self, scope: Scope, value: i64) {
+        match scope {
+            Scope::Database => self.sequence.write(value),
+            Scope::Server => watermark_file::write(value).or_report(),
+        }
+    }
+}
+
+/// A lock that is released when it is dropped. One on a relation would last until the commit.
+struct Lock(pg_sys::LOCKTAG);
+
+impl Lock {
+    const MODE: pg_sys::LOCKMODE = pg_sys::ExclusiveLock as _;
+
+    fn take(database: Oid, class: Oid, object: Oid, wait: bool) -> Option<Self> {
+        let tag = pg_sys::LOCKTAG {
+            locktag_field1: database.into(),
+            locktag_field2: class.into(),
+            locktag_field3: object.into(),
             locktag_field4: 0,
             locktag_type: pg_sys::LockTagType::LOCKTAG_OBJECT as _,
             locktag_lockmethodid: pg_sys::DEFAULT_LOCKMETHOD as _,
         };
-        // SAFETY: the tag is complete, and an open relation has its catalog row.
-        unsafe {
-            // setval's own lock comes first, so that nobody waits for DDL while holding ours.
-            pg_sys::LockRelationOid(sequence, pg_sys::RowExclusiveLock as _);
-            let owner = (*PgRelation::open(sequence).rd_rel).relowner;
-            let outcome = pg_sys::LockAcquire(&lock, MODE, false, !wait);
-            (outcome != pg_sys::LockAcquireResult::LOCKACQUIRE_NOT_AVAIL).then(|| Self {
-                sequence,
-                owner,
-                lock,
-            })
-        }
-    }
-
-    /// Calls a built-in sequence function with the rights of the sequence's owner.
-    fn call_as_owner(
-        &self,
-        function: unsafe fn(pg_sys::FunctionCallInfo) -> pg_sys::Datum,
-        arguments: &[Option<pg_sys::Datum>],
-    ) -> Option<i64> {
-        let (mut user, mut context) = (pg_sys::InvalidOid, 0);
-        // SAFETY: the two functions used take these arguments, return a bigint and run no user
-        // code. After an error the server restores the user.
-        unsafe {
-            pg_sys::GetUserIdAndSecContext(&mut user, &mut context);
-            let switched = context | pg_sys::SECURITY_LOCAL_USERID_CHANGE as i32;
-            pg_sys::SetUserIdAndSecContext(self.owner, switched);
-            let result = direct_function_call(function, arguments);
-            pg_sys::SetUserIdAndSecContext(user, context);
-            result
-        }
+        // SAFETY: the tag is complete.
+        let outcome = unsafe { pg_sys::LockAcquire(&tag, Self::MODE, false, !wait) };
+        (outcome != pg_sys::LockAcquireResult::LOCKACQUIRE_NOT_AVAIL).then(|| Self(tag))
     }
 }
 
-impl ids::Watermark for Watermark {
-    fn read(&mut self) -> i64 {
-        self.call_as_owner(pg_sys::pg_sequence_last_value, &[self.sequence.into_datum()])
-            .unwrap_or(0)
-    }
-
-    fn write(&mut self, value: i64) {
-        // SAFETY: this is HOLD_INTERRUPTS and RESUME_INTERRUPTS; an error resets the count. A
-        // cancel between the two steps would let others trust a value that a crash can lose.
-        unsafe {
-            pg_sys::InterruptHoldoffCount += 1;
-            self.call_as_owner(
-                pg_sys::setval_oid,
-                &[self.sequence.into_datum(), value.into_datum()],
-            );
-            pg_sys::XLogFlush(pg_sys::XactLastRecEnd);
-            pg_sys::InterruptHoldoffCount -= 1;
-        }
-    }
-}
-
-impl Drop for Watermark {
+impl Drop for Lock {
     fn drop(&mut self) {
         // SAFETY: the lock is held; even after an error, until the transaction is cleaned up.
-        unsafe { pg_sys::LockRelease(&self.lock, MODE, false) };
+        unsafe { pg_sys::LockRelease(&self.0, Self::MODE, false) };
     }
 }

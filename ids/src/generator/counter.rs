@@ -7,7 +7,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use crate::UnixMicros;
+use super::clock::Reading;
+use crate::{Clock, OpenTick, UnixMicros};
 
 /// The lengths of a tick that a layout may choose.
 pub const TICKS_MS: [u16; 4] = [1, 10, 100, 1000];
@@ -18,20 +19,29 @@ pub const MAX_SEQUENCE_BITS: u8 = 20;
 /// A lead that no burst or restart explains, in microseconds.
 const FAR_AHEAD: i64 = 60_000_000;
 
-/// The passing of time, and what a session makes of it.
-pub trait Clock {
-    /// The wall clock, which may step either way.
-    fn now(&mut self) -> UnixMicros;
-    /// A cheaper reading of it, which may be some milliseconds old.
-    fn coarse_now(&mut self) -> UnixMicros;
-    /// Returns after `duration`, whatever the wall clock does meanwhile.
-    fn sleep(&mut self, duration: Duration);
-    /// How far, in microseconds, a burst may run ahead of the wall clock.
-    fn max_drift(&self) -> i64;
-    /// How far, in microseconds, it may fall below its highest reading. `None`: any way.
-    fn max_regression(&self) -> Option<i64>;
-    /// Hears that an ID of `time` is issued more than a minute before it.
-    fn far_ahead(&mut self, time: UnixMicros, now: UnixMicros);
+/// A transaction that has taken the full path more often than this is in a burst.
+const LIGHT_CALLS: u32 = 4;
+
+/// A transaction's place among those that wait for ticks.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    /// The tick that it has slept for, and may open.
+    earned: u64,
+    calls: u32,
+}
+
+impl Turn {
+    /// For a transaction that has taken no ID.
+    pub const FIRST: Self = Self { earned: 0, calls: 0 };
+
+    /// Whether the transaction has asked for an ID.
+    pub fn is_taken(self) -> bool {
+        self.calls > 0
+    }
+
+    pub(super) fn count_call(&mut self) {
+        self.calls = self.calls.saturating_add(1);
+    }
 }
 
 /// How a counter is cut. All who share a counter use the same pace.
@@ -42,6 +52,12 @@ pub struct Pace {
 }
 
 impl Pace {
+    /// How many values at the end of a tick a burst leaves to other callers while it waits. With
+    /// less drift than a tick, the clock would pass them by before the burst could use the rest.
+    fn reserve(self, clock: &impl Clock) -> u64 {
+        if clock.max_drift() < self.tick_micros { 0 } else { (1 << self.sequence_bits) / 8 }
+    }
+
     fn start_of(self, value: u64) -> UnixMicros {
         UnixMicros((value >> self.sequence_bits) as i64 * self.tick_micros)
     }
@@ -124,11 +140,6 @@ impl<'a> Snapshot<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    /// The counter that it is a value of.
-    pub fn counter(&self) -> &'a Counter {
-        self.from.counter
-    }
-
     /// Ticks since 1970.
     pub fn tick(&self) -> u64 {
         self.value >> self.from.pace.sequence_bits
@@ -139,22 +150,41 @@ impl<'a> Candidate<'a> {
         self.value & ((1 << self.from.pace.sequence_bits) - 1)
     }
 
-    /// Takes the value, or returns false if the caller must work out a new one.
+    /// Takes the value and opens its tick. `None` means that the caller must work out a new one.
     ///
-    /// Whoever would open a tick too far ahead of the clock first sleeps, one tick at most, and
-    /// notes it in `earned`. That throttles a burst, and keeps IDs flowing after a step back.
+    /// Whoever would open a tick too far ahead of the clock first sleeps, one tick at most. That
+    /// throttles a burst, and keeps IDs flowing after a step back. A burst starts that sleep
+    /// before its tick is full, so that a single call finds a value meanwhile.
     #[inline]
-    pub fn claim(&self, now: UnixMicros, clock: &mut impl Clock, earned: &mut u64) -> bool {
-        let lead = self.time.0 - now.0;
-        if lead > FAR_AHEAD {
+    pub(crate) fn claim(
+        &self,
+        reading: Reading,
+        clock: &mut impl Clock,
+        turn: &mut Turn,
+    ) -> Option<OpenTick<'a>> {
+        let Snapshot { counter, pace, last } = self.from;
+        let now = reading.now;
+        if self.time.0 - now.0 > FAR_AHEAD {
             clock.far_ahead(self.time, now);
         }
-        let excess = lead - clock.max_drift();
-        if excess > 0 && self.time != self.from.time() && self.tick() != *earned {
-            clock.sleep(Duration::from_micros(excess.min(self.from.pace.tick_micros) as u64));
-            *earned = self.tick();
-            return false;
+        let (reserve, horizon) = (pace.reserve(clock), now.0 + clock.max_drift());
+        let needed = self.value + if turn.calls > LIGHT_CALLS { reserve } else { 0 };
+        let (tick, excess) = (needed >> pace.sequence_bits, pace.start_of(needed).0 - horizon);
+        if excess > 0 && tick != last >> pace.sequence_bits && tick != turn.earned {
+            clock.sleep(Duration::from_micros(excess.min(pace.tick_micros) as u64));
+            turn.earned = tick;
+            return None;
         }
-        self.from.counter.0.compare_exchange(self.from.last, self.value, SeqCst, SeqCst).is_ok()
+        counter.0.compare_exchange(last, self.value, SeqCst, SeqCst).ok()?;
+
+        let end = UnixMicros(self.time.0 + pace.tick_micros);
+        let may_fill = end.0 <= horizon || turn.earned == self.tick() + 1;
+        Some(OpenTick {
+            counter,
+            window: reading.window_until(end),
+            tick: self.tick(),
+            first_value: self.value - self.sequence(),
+            last_sequence: (1 << pace.sequence_bits) - 1 - if may_fill { 0 } else { reserve },
+        })
     }
 }

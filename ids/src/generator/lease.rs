@@ -1,14 +1,15 @@
-//! The promise that outlives shared memory.
+//! Keeping IDs unique when shared memory is lost.
 //!
-//! Each database stores a watermark: no ID of this second or a later one has been issued in it.
-//! A session issues only IDs below the watermark it last saw, its lease. A watermark written in
-//! another lifetime of the shared memory becomes the floor of this one.
+//! A watermark is a stored second that no ID has reached. Each database has one, and so does the
+//! server as a whole. A session issues only IDs below a time that both cover, its lease. A
+//! watermark from before the last restart becomes the floor, which no new ID may be older than.
 
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
-use crate::{Result, Shared, UnixMicros};
+use crate::{Clock, Result, Shared, UnixMicros};
 
-/// A watermark is 34 bits of seconds above these bits of the lifetime that wrote it.
+/// A watermark is 34 bits of seconds, above these bits of the lifetime that wrote it.
 const LIFETIME_BITS: u32 = 29;
 
 /// A renewal reaches to the start of the second after next, so one to two seconds ahead.
@@ -17,16 +18,26 @@ const LEASE_SECONDS: i64 = 2;
 /// A lease is renewed during its last second, while other sessions go on using it.
 const RENEWAL_SECONDS: i64 = 1;
 
-/// A burst and a restart can lead by this much. A reset leaves such a lead alone, so that it
-/// repeats nothing when it was not needed, or has just run in another database.
-const HONEST_LEAD_SECONDS: i64 = 3;
+/// The lead that restarts may cause, however many there are.
+const RESTART_LEAD_SECONDS: i64 = 3;
 
-/// A database's stored watermark, locked against all other sessions until it is dropped.
-pub trait Watermark {
+/// What a watermark speaks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Scope {
+    /// All databases. It survives a crash of the server, but not always one of the machine.
+    Server,
+    /// One database. It survives a loss of power too, and reaches standbys.
+    Database,
+}
+
+const SCOPES: [Scope; 2] = [Scope::Server, Scope::Database];
+
+/// Both watermarks, locked against all other sessions until this is dropped.
+pub trait Watermarks {
     /// What was last written, or 0.
-    fn read(&mut self) -> i64;
-    /// Stores `value` so that it survives a crash.
-    fn write(&mut self, value: i64);
+    fn read(&mut self, scope: Scope) -> i64;
+    /// Stores `value`.
+    fn write(&mut self, scope: Scope, value: i64);
 }
 
 /// A session's view of its database.
@@ -35,15 +46,15 @@ pub trait Database {
     fn lease(&self) -> Lease;
     /// Replaces the session's lease.
     fn keep_lease(&mut self, lease: Lease);
-    /// Locks the watermark. Without `wait`, gives up if another session holds it.
-    fn lock_watermark(&mut self, wait: bool) -> Option<impl Watermark>;
+    /// Locks the watermarks. Without `wait`, gives up if another session holds them.
+    fn lock_watermarks(&mut self, wait: bool) -> Option<impl Watermarks>;
 }
 
-/// What a session knows of its database's watermark.
+/// The time up to which a session may issue IDs without looking at the watermarks.
 #[derive(Clone, Copy)]
 pub struct Lease {
     end: UnixMicros,
-    pub(crate) generation: u64,
+    pub(super) generation: u64,
 }
 
 impl Lease {
@@ -51,66 +62,105 @@ impl Lease {
     pub const NONE: Self = Self { end: UnixMicros::EPOCH, generation: 0 };
 
     /// Whether an ID of `time` may be issued.
-    pub(crate) fn covers(self, time: UnixMicros, shared: &Shared) -> bool {
+    pub(super) fn covers(self, time: UnixMicros, shared: &Shared) -> bool {
         time < self.end && self.generation == shared.generation()
     }
 
     /// Whether it covers `time` and need not be renewed yet.
-    pub(crate) fn is_fresh(self, time: UnixMicros, shared: &Shared) -> bool {
-        self.covers(UnixMicros(time.0 + UnixMicros::from_seconds(RENEWAL_SECONDS).0), shared)
+    pub(super) fn is_fresh(self, time: UnixMicros, shared: &Shared) -> bool {
+        self.covers(time.plus_seconds(RENEWAL_SECONDS), shared)
     }
+}
+
+/// The time in a stored watermark.
+pub fn watermark_time(value: i64) -> UnixMicros {
+    UnixMicros::from_seconds(value >> LIFETIME_BITS)
+}
+
+/// The latest time that bursts of `max_drift`, restarts and the longest tick can explain at `now`.
+pub fn explained_until(now: UnixMicros, max_drift: i64) -> UnixMicros {
+    UnixMicros(now.0 + max_drift).plus_seconds(RESTART_LEAD_SECONDS + 1)
+}
+
+/// The watermark that an ID of `time` needs.
+pub fn lease_end(time: UnixMicros) -> UnixMicros {
+    UnixMicros::from_seconds(time.seconds() + LEASE_SECONDS)
 }
 
 impl Shared {
     /// A fresh lease for `time`. The floor may rise, so the caller works out its ID again.
-    pub(crate) fn renew(&self, watermark: &mut impl Watermark, time: UnixMicros) -> Lease {
+    pub(super) fn renew(
+        &self,
+        marks: &mut impl Watermarks,
+        clock: &mut impl Clock,
+        time: UnixMicros,
+    ) -> Lease {
         let generation = self.generation();
-        let stored = self.adopt(watermark);
-        let end = stored.max(lease_end(time.max(self.floor())));
-        if end > stored {
-            self.store(watermark, end);
-        }
+        let stored = self.adopt(marks, clock);
+        let end = lease_end(time.max(self.floor()));
+        self.store(marks, end, stored.map(|stored| stored < end));
         Lease { end, generation }
     }
 
     /// Makes sure that no later 64-bit ID is older than `time`.
-    pub fn advance(&self, watermark: &mut impl Watermark, time: UnixMicros) -> Result<()> {
-        self.renew(watermark, time.within(UnixMicros::COUNTABLE, "a generator")?);
+    pub fn advance(
+        &self,
+        marks: &mut impl Watermarks,
+        clock: &mut impl Clock,
+        time: UnixMicros,
+    ) -> Result<()> {
+        self.renew(marks, clock, time.within(UnixMicros::COUNTABLE, "a generator")?);
         self.raise_floor(time);
         Ok(())
     }
 
-    /// Returns every generator, and this database's watermark, to `now`.
-    pub fn reset_clock(&self, watermark: &mut impl Watermark, now: UnixMicros) -> Result<()> {
-        now.within(UnixMicros::COUNTABLE, "a generator")?;
-        let limit = UnixMicros(now.0 + UnixMicros::from_seconds(HONEST_LEAD_SECONDS).0);
-        if self.adopt(watermark) > lease_end(limit) {
-            self.store(watermark, lease_end(limit));
-        }
+    /// Returns to the clock whatever leads it by more than bursts of `max_drift` and restarts
+    /// explain. It leaves the rest alone, so that a needless reset repeats nothing.
+    pub fn reset_clock(
+        &self,
+        marks: &mut impl Watermarks,
+        clock: &mut impl Clock,
+        max_drift: i64,
+    ) -> Result<()> {
+        clock.now().within(UnixMicros::COUNTABLE, "a generator")?;
+        let stored = self.adopt(marks, clock);
+        let now = clock.now().within(UnixMicros::COUNTABLE, "a generator")?;
+        let limit = explained_until(now, max_drift);
+        let end = lease_end(limit);
+        self.store(marks, end, stored.map(|stored| stored > end));
         self.rewind(limit, now);
         Ok(())
     }
 
-    /// The stored time, which becomes the floor if another lifetime wrote it.
-    fn adopt(&self, watermark: &mut impl Watermark) -> UnixMicros {
-        let value = watermark.read();
-        let time = UnixMicros::from_seconds(value >> LIFETIME_BITS);
-        if value != self.encode(time) {
-            self.raise_floor(time);
-        }
-        time
+    /// The time in a stored watermark, if another lifetime of the shared memory wrote it.
+    pub fn inherited(&self, value: i64) -> Option<UnixMicros> {
+        Some(watermark_time(value)).filter(|&time| value != self.encode(time))
     }
 
-    fn store(&self, watermark: &mut impl Watermark, time: UnixMicros) {
-        watermark.write(self.encode(time));
+    /// The stored times. Those that another lifetime wrote become the floor.
+    fn adopt(&self, marks: &mut impl Watermarks, clock: &mut impl Clock) -> [UnixMicros; 2] {
+        let values = SCOPES.map(|scope| marks.read(scope));
+        let inherited = values.into_iter().filter_map(|value| self.inherited(value));
+        if let Some(floor) = inherited.max().filter(|&at| at > self.floor()) {
+            // Each restart starts from a watermark and writes the next one a lease further on.
+            // Sleeping off the excess keeps quick restarts from adding up.
+            let excess = floor.since(clock.now().plus_seconds(RESTART_LEAD_SECONDS));
+            if !excess.is_zero() {
+                clock.sleep(excess.min(Duration::from_secs(LEASE_SECONDS as u64)));
+            }
+            self.raise_floor(floor);
+        }
+        values.map(watermark_time)
+    }
+
+    fn store(&self, marks: &mut impl Watermarks, time: UnixMicros, wanted: [bool; 2]) {
+        for (scope, _) in SCOPES.into_iter().zip(wanted).filter(|&(_, wanted)| wanted) {
+            marks.write(scope, self.encode(time));
+        }
     }
 
     fn encode(&self, time: UnixMicros) -> i64 {
         let lifetime = self.lifetime.load(SeqCst) % (1 << LIFETIME_BITS);
         time.seconds() << LIFETIME_BITS | lifetime as i64
     }
-}
-
-fn lease_end(time: UnixMicros) -> UnixMicros {
-    UnixMicros::from_seconds(time.seconds() + LEASE_SECONDS)
 }

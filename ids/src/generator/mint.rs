@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::clock::{Reading, Window};
 use super::counter::{Counter, Pace};
 use crate::error::in_range;
-use crate::{Clock, Database, Error, Layout, Node, OpenTick, Result, Shared, UnixMicros};
+use crate::{Clock, Database, Error, Layout, LeasedTick, Node, Result, Shared, Turn, UnixMicros};
 
 /// The clock's highest reading is stored only in steps of this many microseconds, to keep
 /// sessions from writing to the same cache line for every ID.
@@ -37,38 +38,49 @@ impl<'a> Generator<'a> {
     }
 
     /// The next ID, and its tick for the ones that follow. A refusal leaves the counter, the
-    /// watermark and the highest reading alone.
+    /// watermarks and the highest reading alone.
     pub fn next(
         &self,
         clock: &mut impl Clock,
         database: &mut impl Database,
-    ) -> Result<(i64, OpenTick<'a>)> {
-        let mut earned = 0;
+        turn: &mut Turn,
+    ) -> Result<(i64, LeasedTick<'a>)> {
+        turn.count_call();
         loop {
             let last = self.counter.snapshot(self.pace);
             let floor = self.shared.floor();
             // Read before the clock: then being descheduled cannot look like a regression.
             let highest = self.shared.highest();
-            let now = self.in_range(clock.now())?;
+            let reading = Reading::of(clock);
+            let now = self.in_range(reading.now)?;
             if now < highest {
                 self.tolerate_regression(now, highest, clock)?;
             }
             let candidate = last.next(now, floor);
             let time = self.in_range(candidate.time)?;
             let lease = database.lease();
-            if !lease.is_fresh(time, self.shared) && self.renew(time, database) {
+            if !lease.is_fresh(time, self.shared) && self.renew(time, clock, database) {
                 continue;
             }
-            if candidate.claim(now, clock, &mut earned) {
-                if now.0 - highest.0 >= HIGHEST_STEP {
-                    self.shared.raise_highest(now);
-                }
-                let tick = candidate.tick() - self.epoch_tick;
-                let id = self.layout.join(tick, self.node, candidate.sequence());
-                let open =
-                    OpenTick::new(self.shared, self.layout, &candidate, id, lease.generation, now);
-                return Ok((id, open));
+            let Some(mut open) = candidate.claim(reading, clock, turn) else { continue };
+            if now.0 - highest.0 >= HIGHEST_STEP {
+                self.shared.raise_highest(now);
             }
+            // A limit on regressions needs every ID to be checked against the wall clock.
+            if clock.max_regression().is_some() {
+                open.window = Window::CLOSED;
+            }
+            let id = |sequence| self.layout.join(open.tick - self.epoch_tick, self.node, sequence);
+            let leased = LeasedTick {
+                open,
+                shared: self.shared,
+                layout: self.layout.into(),
+                generation: lease.generation,
+                time,
+                first_id: id(0),
+                sequence_shift: self.layout.sequence_shift(),
+            };
+            return Ok((id(candidate.sequence()), leased));
         }
     }
 
@@ -97,10 +109,16 @@ impl<'a> Generator<'a> {
     }
 
     /// Renews the lease, unless it still covers `time` and another session is seeing to it.
-    fn renew(&self, time: UnixMicros, database: &mut impl Database) -> bool {
+    fn renew(
+        &self,
+        time: UnixMicros,
+        clock: &mut impl Clock,
+        database: &mut impl Database,
+    ) -> bool {
         let wait = !database.lease().covers(time, self.shared);
-        let renewed =
-            database.lock_watermark(wait).map(|mut mark| self.shared.renew(&mut mark, time));
+        let renewed = database
+            .lock_watermarks(wait)
+            .map(|mut marks| self.shared.renew(&mut marks, clock, time));
         renewed.map(|lease| database.keep_lease(lease)).is_some()
     }
 }

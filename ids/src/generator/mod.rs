@@ -1,13 +1,17 @@
 //! Handing out IDs that rise with time and never repeat.
 
+pub(crate) mod clock;
 pub(crate) mod counter;
 mod lease;
 mod mint;
 mod open_tick;
 mod shared;
+mod usage;
 
-pub use counter::Clock;
-pub use lease::{Database, Lease, Watermark};
+pub use clock::Clock;
+pub use counter::Turn;
+pub use lease::{Database, Lease, Scope, Watermarks, explained_until, lease_end, watermark_time};
 pub use mint::{Generator, batch_size};
-pub use open_tick::OpenTick;
+pub use open_tick::{LeasedTick, OpenTick};
 pub use shared::Shared;
+pub use usage::Usage;

@@ -1,9 +1,11 @@
 //! The state that all sessions of a server share.
 
+use std::mem::offset_of;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst};
 
-use super::counter::{Clock, Counter, MAX_SEQUENCE_BITS, Pace, TICKS_MS};
-use crate::{Layout, Result, UnixMicros};
+use super::clock::Reading;
+use super::counter::{Counter, MAX_SEQUENCE_BITS, Pace, TICKS_MS};
+use crate::{Clock, Layout, OpenTick, Result, Turn, UnixMicros};
 
 /// Nodes whose low four bits agree share a counter: that shares capacity, and breaks no promise.
 const NODE_SLOTS: usize = 16;
@@ -14,7 +16,7 @@ const UUID_V7_PACE: Pace = Pace { tick_micros: 1000, sequence_bits: 12 };
 /// Eight of the ten 100 ns steps in each microsecond of a UUIDv1 or v6.
 const UUID_V1_PACE: Pace = Pace { tick_micros: 1, sequence_bits: 3 };
 
-/// Everything in shared memory.
+/// The counters, which are the first segment of shared memory.
 ///
 /// Libraries of different releases use it side by side during an upgrade, so its form is fixed.
 #[derive(Default)]
@@ -36,6 +38,24 @@ pub struct Shared {
     uuid_v1: Counter,
     flakes: [[[Counter; NODE_SLOTS]; MAX_SEQUENCE_BITS as usize]; TICKS_MS.len()],
 }
+
+const _: () = {
+    let words = [
+        offset_of!(Shared, lifetime),
+        offset_of!(Shared, generation),
+        offset_of!(Shared, floor),
+        offset_of!(Shared, highest),
+        offset_of!(Shared, regressed_from),
+        offset_of!(Shared, regressions),
+        offset_of!(Shared, waits),
+        offset_of!(Shared, uuid_v7),
+        offset_of!(Shared, uuid_v1),
+        offset_of!(Shared, flakes),
+    ];
+    assert!(
+        matches!(words, [0, 8, 16, 24, 32, 40, 48, 56, 64, 72]) && size_of::<Shared>() == 10_312
+    );
+};
 
 impl Shared {
     /// Every session calls this first. The earliest gives this lifetime its name.
@@ -68,16 +88,32 @@ impl Shared {
         counter.snapshot(pace).time().max(self.floor())
     }
 
-    /// The next millisecond and 12-bit counter for a UUIDv7.
-    #[inline]
-    pub(crate) fn next_uuid_v7(&self, clock: &mut impl Clock) -> Result<(u64, u64)> {
-        next_unleased(&self.uuid_v7, UUID_V7_PACE, clock)
+    /// The latest time that any 64-bit generator has reached.
+    pub fn furthest(&self) -> UnixMicros {
+        let times = self.flake_counters().map(|(counter, pace)| counter.snapshot(pace).time());
+        times.fold(self.floor(), UnixMicros::max)
+    }
+
+    /// The next millisecond and 12-bit counter for a UUIDv7. `open` is the session's last tick.
+    #[inline(always)]
+    pub(crate) fn next_uuid_v7<'a>(
+        &'a self,
+        clock: &mut impl Clock,
+        open: &mut Option<OpenTick<'a>>,
+    ) -> Result<(u64, u64)> {
+        if let Some(open) = open
+            && let Some(sequence) = open.next(clock)
+        {
+            return Ok((open.tick, sequence));
+        }
+        let (tick, sequence) = next_unleased(&self.uuid_v7, UUID_V7_PACE, clock)?;
+        Ok((open.insert(tick).tick, sequence))
     }
 
     /// The next microsecond and 100 ns step for a UUIDv1 or v6.
     #[inline]
     pub(crate) fn next_uuid_v1(&self, clock: &mut impl Clock) -> Result<(u64, u64)> {
-        next_unleased(&self.uuid_v1, UUID_V1_PACE, clock)
+        next_unleased(&self.uuid_v1, UUID_V1_PACE, clock).map(|(open, step)| (open.tick, step))
     }
 
     pub(crate) fn counter(&self, layout: Layout, node: u32) -> (&Counter, Pace) {
@@ -86,10 +122,12 @@ impl Shared {
         (&by_node[node as usize % NODE_SLOTS], flake_pace(layout.tick_ms, layout.sequence_bits))
     }
 
+    #[inline]
     pub(crate) fn generation(&self) -> u64 {
         self.generation.load(SeqCst)
     }
 
+    #[inline]
     pub(crate) fn floor(&self) -> UnixMicros {
         UnixMicros(self.floor.load(SeqCst))
     }
@@ -122,12 +160,15 @@ impl Shared {
         self.floor.update(SeqCst, SeqCst, |floor| if floor > limit.0 { now.0 } else { floor });
         self.uuid_v7.rewind(UUID_V7_PACE, limit, now);
         self.uuid_v1.rewind(UUID_V1_PACE, limit, now);
-        for (tick_ms, by_sequence_bits) in TICKS_MS.into_iter().zip(&self.flakes) {
-            for (sequence_bits, by_node) in (1..).zip(by_sequence_bits) {
-                let pace = flake_pace(tick_ms, sequence_bits);
-                by_node.iter().for_each(|counter| counter.rewind(pace, limit, now));
-            }
-        }
+        self.flake_counters().for_each(|(counter, pace)| counter.rewind(pace, limit, now));
+    }
+
+    fn flake_counters(&self) -> impl Iterator<Item = (&Counter, Pace)> {
+        TICKS_MS.into_iter().zip(&self.flakes).flat_map(|(tick_ms, by_sequence_bits)| {
+            (1..).zip(by_sequence_bits).flat_map(move |(sequence_bits, by_node)| {
+                by_node.iter().map(move |counter| (counter, flake_pace(tick_ms, sequence_bits)))
+            })
+        })
     }
 }
 
@@ -136,15 +177,20 @@ fn flake_pace(tick_ms: u16, sequence_bits: u8) -> Pace {
 }
 
 /// The next tick and sequence for IDs whose random bits make a lease needless.
-#[inline]
-fn next_unleased(counter: &Counter, pace: Pace, clock: &mut impl Clock) -> Result<(u64, u64)> {
-    let mut earned = 0;
+#[inline(never)]
+fn next_unleased<'a>(
+    counter: &'a Counter,
+    pace: Pace,
+    clock: &mut impl Clock,
+) -> Result<(OpenTick<'a>, u64)> {
+    let mut turn = Turn::FIRST;
     loop {
         let last = counter.snapshot(pace);
-        let now = clock.now().within(UnixMicros::COUNTABLE, "a generator")?;
+        let reading = Reading::of(clock);
+        let now = reading.now.within(UnixMicros::COUNTABLE, "a generator")?;
         let candidate = last.next(now, UnixMicros::EPOCH);
-        if candidate.claim(now, clock, &mut earned) {
-            return Ok((candidate.tick(), candidate.sequence()));
+        if let Some(open) = candidate.claim(reading, clock, &mut turn) {
+            return Ok((open, candidate.sequence()));
         }
     }
 }

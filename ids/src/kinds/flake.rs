@@ -1,5 +1,7 @@
 //! The fields of a 64-bit ID. Snowflake and Sonyflake differ only in their layout.
 
+use std::ops::RangeInclusive;
+
 use crate::error::in_range;
 use crate::{Error, Layout, Node, Result, UnixMicros};
 
@@ -110,6 +112,14 @@ impl Layout {
         let ticks = self.time_field().ticks_before(time).max(1 << self.time_bits);
         // The tick after the last one shifts out of the word, which leaves that 0.
         if self.era { self.join(ticks, 0, 0) } else { 0 }
+    }
+
+    /// The ranges of IDs that are of `time` or later, the oldest first.
+    pub fn ids_from(self, time: UnixMicros) -> Vec<RangeInclusive<i64>> {
+        let (before, last) = (self.last_before(time), self.last_before(UnixMicros::INFINITY));
+        let first_era = (before < last).then(|| before + 1..=last);
+        let second_era = Some(self.second_era_from(time)..=-1).filter(|ids| !ids.is_empty());
+        first_era.into_iter().chain(second_era).collect()
     }
 
     pub(crate) fn join(self, tick: u64, node: u32, sequence: u64) -> i64 {

@@ -9,6 +9,6 @@ mod uuid_make;
 
 pub use flake::Flake;
 pub use layout::{Layout, LayoutOptions, PRESETS, StoredLayout};
-pub use node::Node;
+pub use node::{Host, Node};
 pub use objectid::{ObjectId, ObjectIds, SortKeys};
 pub use uuid::Uuid;

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use crate::generator::clock::{Reading, Window};
 use crate::text::syntax::Syntax;
 use crate::time::TimeField;
-use crate::{Random, Result, UnixMicros};
+use crate::{Clock, Random, Result, UnixMicros};
 
 const TIME: TimeField =
     TimeField { epoch: UnixMicros::EPOCH, tick_micros: 1_000_000, ticks: 1 << 32 };
@@ -138,24 +139,38 @@ pub struct ObjectIds {
     random: u64,
     counter: u32,
     left: u32,
+    /// The clock's second, for as long as `window` is open.
+    seconds: u32,
+    window: Window,
 }
 
 impl ObjectIds {
     /// A supply that draws its random value at first use.
-    pub const NEW: Self = Self { random: 0, counter: 0, left: 0 };
+    pub const NEW: Self =
+        Self { random: 0, counter: 0, left: 0, seconds: 0, window: Window::CLOSED };
 
     /// The next ObjectId.
-    #[inline]
-    pub fn next(&mut self, now: UnixMicros, random: &mut impl Random) -> Result<ObjectId> {
-        let seconds = now.within(TIME.range(), "an ObjectId")?.seconds() as u32;
-        // The counter can come full circle within a second, or within one that the clock repeats.
-        if self.left == 0 {
-            let drawn = u64::from_ne_bytes(random.bytes());
-            *self = Self { random: drawn >> 24, counter: drawn as u32, left: COUNTER_VALUES };
+    #[inline(always)]
+    pub fn next(&mut self, host: &mut (impl Clock + Random)) -> Result<ObjectId> {
+        if self.left == 0 || !self.window.is_open(host) {
+            *self = self.refreshed(host)?;
         }
         self.left -= 1;
         self.counter = self.counter.wrapping_add(1) % COUNTER_VALUES;
-        Ok(ObjectId { seconds, tail: self.random << 24 | u64::from(self.counter) })
+        Ok(ObjectId { seconds: self.seconds, tail: self.random << 24 | u64::from(self.counter) })
+    }
+
+    #[cold]
+    fn refreshed(mut self, host: &mut (impl Clock + Random)) -> Result<Self> {
+        let reading = Reading::of(host);
+        let seconds = reading.now.within(TIME.range(), "an ObjectId")?.seconds();
+        // The counter can come full circle within a second, or within one that the clock repeats.
+        if self.left == 0 {
+            let drawn = u64::from_ne_bytes(host.bytes());
+            (self.random, self.counter, self.left) = (drawn >> 24, drawn as u32, COUNTER_VALUES);
+        }
+        let window = reading.window_until(UnixMicros::from_seconds(seconds + 1));
+        Ok(Self { seconds: seconds as u32, window, ..self })
     }
 }
 

@@ -5,7 +5,7 @@ use uuid::{Builder, Version};
 use super::uuid::{GREGORIAN_OFFSET, V7_TIME};
 use crate::error::in_range;
 use crate::text::syntax::Syntax;
-use crate::{Clock, Error, Random, Result, Shared, UnixMicros, Uuid};
+use crate::{Clock, Error, OpenTick, Random, Result, Shared, UnixMicros, Uuid};
 
 const NAMESPACE: Syntax =
     Syntax { kind: "UUID namespace", form: "Write dns, url, oid or x500, or use any UUID." };
@@ -54,10 +54,14 @@ impl Uuid {
         gregorian(shared, host, Builder::from_sorted_gregorian_timestamp)
     }
 
-    /// Version 7. It is above every earlier one from this server.
-    #[inline]
-    pub fn v7(shared: &Shared, host: &mut (impl Clock + Random)) -> Result<Self> {
-        let (millis, counter) = shared.next_uuid_v7(host)?;
+    /// Version 7. It is above every earlier one from this server. The session keeps `open`.
+    #[inline(always)]
+    pub fn v7<'a>(
+        shared: &'a Shared,
+        host: &mut (impl Clock + Random),
+        open: &mut Option<OpenTick<'a>>,
+    ) -> Result<Self> {
+        let (millis, counter) = shared.next_uuid_v7(host, open)?;
         Ok(Self::v7_of(millis, counter, host.bytes()))
     }
 

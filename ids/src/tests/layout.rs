@@ -22,14 +22,6 @@ fn an_epoch_is_cut_to_a_whole_tick() {
 }
 
 #[test]
-fn private_ip_takes_the_low_bits_of_the_first_private_address() {
-    let host = || ["127.0.0.1", "8.8.8.8", "172.17.4.27", "10.0.0.1"].map(|a| a.parse().unwrap());
-    let node = Node::parse(b" Private_IP ", || host().into()).unwrap();
-    assert_eq!(node.number_in(layout("sonyflake")), Ok(4 * 256 + 27));
-    assert!(Node::parse(b"private_ip", || host()[..2].into()).is_err());
-}
-
-#[test]
 fn a_node_never_spills_into_another_field() {
     let twitter = layout("twitter");
     let split = |datacenter, worker| Node::Split { datacenter, worker };

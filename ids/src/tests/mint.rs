@@ -6,18 +6,19 @@ const SECOND: i64 = 1_000_000;
 
 #[derive(Default)]
 struct Stored {
-    value: i64,
+    values: [i64; 2],
+    /// Of the database's watermark, each of which costs a flush.
     writes: u32,
 }
 
-impl Watermark for &mut Stored {
-    fn read(&mut self) -> i64 {
-        self.value
+impl Watermarks for &mut Stored {
+    fn read(&mut self, scope: Scope) -> i64 {
+        self.values[scope as usize]
     }
 
-    fn write(&mut self, value: i64) {
-        self.value = value;
-        self.writes += 1;
+    fn write(&mut self, scope: Scope, value: i64) {
+        self.values[scope as usize] = value;
+        self.writes += u32::from(matches!(scope, Scope::Database));
     }
 }
 
@@ -30,7 +31,7 @@ impl Database for (Lease, Stored) {
         self.0 = lease;
     }
 
-    fn lock_watermark(&mut self, _: bool) -> Option<impl Watermark> {
+    fn lock_watermarks(&mut self, _: bool) -> Option<impl Watermarks> {
         Some(&mut self.1)
     }
 }
@@ -40,7 +41,7 @@ struct Session {
     layout: Layout,
     clock: Fake,
     database: (Lease, Stored),
-    open: Option<OpenTick<'static>>,
+    open: (Option<LeasedTick<'static>>, Turn),
 }
 
 impl Session {
@@ -48,11 +49,28 @@ impl Session {
         let shared = Box::leak(Box::<Shared>::default());
         shared.join(1);
         let database = (Lease::NONE, Stored::default());
-        Self { shared, layout: layout(preset), clock: Fake::at(NEW_YEAR), database, open: None }
+        Self {
+            shared,
+            layout: layout(preset),
+            clock: Fake::at(NEW_YEAR),
+            database,
+            open: (None, Turn::FIRST),
+        }
     }
 
     fn next(&mut self) -> Result<i64> {
         next_id(&mut self.open, (self.shared, self.layout), &mut self.clock, &mut self.database)
+    }
+
+    fn reset(&mut self) {
+        self.shared.reset_clock(&mut &mut self.database.1, &mut self.clock, SECOND).unwrap();
+    }
+
+    /// Loses all that is not stored.
+    fn restart(&mut self) {
+        self.shared = Box::leak(Box::default());
+        self.shared.join(self.clock.random.u64(..));
+        (self.database.0, self.open) = (Lease::NONE, (None, Turn::FIRST));
     }
 
     /// How far the next ID's time is ahead of the clock.
@@ -64,9 +82,10 @@ impl Session {
 #[test]
 fn a_burst_runs_ahead_by_max_drift_and_no_further() {
     let mut session = Session::new("sonyflake");
-    let leads: Vec<_> = (0..101 * 256).map(|_| session.lead()).collect();
+    // All of 101 ticks, but for the eighth of the last that it leaves to others.
+    let leads: Vec<_> = (0..101 * 256 - 32).map(|_| session.lead()).collect();
     assert_eq!((leads.last(), session.clock.slept), (Some(&SECOND), Duration::ZERO));
-    assert!((0..100 * 256).all(|_| session.lead() == SECOND));
+    assert!((0..100 * 256).all(|_| (SECOND - 10_000..=SECOND).contains(&session.lead())));
     assert_eq!(session.clock.slept, Duration::from_secs(1));
 }
 
@@ -137,9 +156,9 @@ fn advance_rounds_up_to_a_tick_and_reset_undoes_it() {
     let mut session = Session::new("sonyflake");
     session.next().unwrap();
     let later = UnixMicros(NEW_YEAR.0 + 3600 * SECOND + 1);
-    session.shared.advance(&mut &mut session.database.1, later).unwrap();
+    session.shared.advance(&mut &mut session.database.1, &mut session.clock, later).unwrap();
     assert_eq!(time_of(session.next().unwrap(), session.layout).0, later.0 + 9999);
-    session.shared.reset_clock(&mut &mut session.database.1, session.clock.now).unwrap();
+    session.reset();
     assert!(session.lead().abs() < 10_000);
 }
 
@@ -147,6 +166,55 @@ fn advance_rounds_up_to_a_tick_and_reset_undoes_it() {
 fn a_needless_reset_repeats_nothing() {
     let mut session = Session::new("sonyflake");
     let last = (0..50 * 256).map(|_| session.next().unwrap()).last();
-    session.shared.reset_clock(&mut &mut session.database.1, NEW_YEAR).unwrap();
+    session.reset();
     assert!(session.next().ok() > last);
+}
+
+#[test]
+fn a_single_call_does_not_wait_for_a_burst() {
+    let mut burst = Session::new("sonyflake");
+    while burst.clock.slept.is_zero() {
+        burst.next().unwrap();
+    }
+    // Its clock still reads what the burst's did when that fell asleep.
+    let mut single = Session { shared: burst.shared, ..Session::new("sonyflake") };
+    assert_eq!((single.lead(), single.clock.slept), (SECOND, Duration::ZERO));
+}
+
+#[test]
+fn quick_restarts_and_needless_resets_lead_by_three_seconds_at_most_and_repeat_nothing() {
+    let mut session = Session::new("sonyflake");
+    let mut ids = Vec::new();
+    for round in 0..20 {
+        ids.extend((0..100).map(|_| session.next().unwrap()));
+        assert!(session.lead() <= 3 * SECOND, "round {round}");
+        session.restart();
+        if round % 3 == 2 {
+            session.reset();
+        }
+    }
+    assert!(ids.is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn either_watermark_alone_keeps_ids_unique_after_a_restart() {
+    for lost in [Scope::Server, Scope::Database] {
+        let mut session = Session::new("twitter");
+        let before = session.next().unwrap();
+        session.restart();
+        session.database.1.values[lost as usize] = 0;
+        assert!(session.next().unwrap() > before, "{lost:?}");
+    }
+}
+
+#[test]
+fn custom_layouts_are_listed_once_each_up_to_a_limit() {
+    let usage = Usage::default();
+    let custom = |epoch_ms: i64| layout(&format!(r#"{{"epoch_ms": {epoch_ms}}}"#));
+    for epoch_ms in (0..100).chain(0..100) {
+        usage.note(layout("discord"), 5);
+        usage.note(custom(epoch_ms), epoch_ms);
+    }
+    assert_eq!(usage.layouts()[PRESETS.len()..], (0..64).map(custom).collect::<Vec<_>>());
+    assert_eq!(usage.widest_drift(), 99);
 }

@@ -3,6 +3,7 @@
 mod flake;
 mod layout;
 mod mint;
+mod node;
 mod objectid;
 mod simulation;
 mod text;
@@ -89,8 +90,8 @@ impl Clock for Fake {
         self.now
     }
 
-    fn coarse_now(&mut self) -> UnixMicros {
-        UnixMicros(self.now.0 - self.now.0 % 4000)
+    fn pulse(&mut self) -> u64 {
+        (self.now.0 as u64).wrapping_mul(1000)
     }
 
     fn sleep(&mut self, duration: Duration) {
@@ -119,7 +120,7 @@ impl Random for Fake {
 
 /// Takes IDs the way a backend does: from the open tick if it can, and by the full path if not.
 fn next_id<'a>(
-    open: &mut Option<OpenTick<'a>>,
+    (open, turn): &mut (Option<LeasedTick<'a>>, Turn),
     (shared, layout): (&'a Shared, Layout),
     clock: &mut impl Clock,
     database: &mut impl Database,
@@ -127,7 +128,8 @@ fn next_id<'a>(
     if let Some(id) = open.and_then(|tick| tick.next(layout.into(), clock)) {
         return Ok(id);
     }
-    let (id, tick) = Generator::new(shared, layout, Node::Number(1))?.next(clock, database)?;
+    let (id, tick) =
+        Generator::new(shared, layout, Node::Number(1))?.next(clock, database, turn)?;
     *open = Some(tick);
     Ok(id)
 }

@@ -2,8 +2,8 @@ use super::*;
 
 #[test]
 fn a_counter_that_comes_full_circle_in_one_second_repeats_nothing() {
-    let (mut supply, mut random) = (ObjectIds::NEW, Fake::at(NEW_YEAR));
-    let mut next = || supply.next(NEW_YEAR, &mut random).unwrap();
+    let (mut supply, mut host) = (ObjectIds::NEW, Fake::at(NEW_YEAR));
+    let mut next = || supply.next(&mut host).unwrap();
     let (first, second) = (next(), next());
     assert_eq!((second.random(), second.counter()), (first.random(), first.counter() + 1));
     let a_circle_later = (2..=1 << 24).map(|_| next()).last().unwrap();
@@ -11,9 +11,18 @@ fn a_counter_that_comes_full_circle_in_one_second_repeats_nothing() {
 }
 
 #[test]
+fn an_objectid_is_always_of_the_clock_s_second() {
+    let (mut supply, mut host) = (ObjectIds::NEW, Fake::at(UnixMicros(NEW_YEAR.0 - 500)));
+    for _ in 0..1000 {
+        assert_eq!(supply.next(&mut host).unwrap().time().seconds(), host.now.seconds());
+        host.now.0 += 1;
+    }
+}
+
+#[test]
 fn seconds_do_not_wrap_in_2106() {
     let end = UnixMicros::from_seconds(1 << 32);
-    assert!({ ObjectIds::NEW }.next(end, &mut Fake::at(end)).is_err());
+    assert!({ ObjectIds::NEW }.next(&mut Fake::at(end)).is_err());
 }
 
 /// Bytes from a small alphabet, so that long common beginnings are frequent.

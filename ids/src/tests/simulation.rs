@@ -1,7 +1,8 @@
-//! Sessions of two databases, run as coroutines by a seeded scheduler.
+//! Two servers with two databases each, whose sessions a seeded scheduler runs as coroutines.
 //!
 //! A session can be suspended around every clock reading and every step of a renewal, which lie
-//! between its reading a counter and swapping it. Meanwhile the clock steps and the server crashes.
+//! between its reading a counter and swapping it. Meanwhile clocks step, and servers crash or fail
+//! over to a standby that has acknowledged only some of the WAL.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
@@ -14,15 +15,24 @@ use super::*;
 const SESSIONS: usize = 6;
 const MAX_DRIFT: i64 = 50_000;
 
-/// What outlives a crash, and the record that the promises are checked against.
+/// One writer: what outlives its crashes, and the record that the promises are checked against.
 #[derive(Default)]
 struct World {
+    node: i64,
     clock: Cell<i64>,
     /// Time that never steps.
     elapsed: Cell<i64>,
-    watermarks: [Cell<i64>; 2],
-    locked: [Cell<bool>; 2],
-    databases: [RefCell<Issued>; 2],
+    /// The server's watermark, then the databases'.
+    file: Cell<i64>,
+    sequences: [Cell<i64>; 2],
+    /// How many writes the WAL holds, and how many of them the standby has, with their values.
+    flushed: Cell<u64>,
+    standby: Cell<(u64, [i64; 2])>,
+    locked: Cell<bool>,
+    /// Every ID since the last failover.
+    issued: RefCell<Issued>,
+    /// For each database, every ID of a transaction that the standby has acknowledged.
+    acknowledged: [RefCell<Issued>; 2],
     calm: bool,
 }
 
@@ -33,11 +43,13 @@ struct Issued {
     highest: i64,
 }
 
-/// What a crash ends.
-#[derive(Default)]
-struct Lifetime {
-    shared: Shared,
-    issued: RefCell<Issued>,
+impl Issued {
+    /// Adds `id`, which was asked for when the highest was `earlier`.
+    fn add(&mut self, id: i64, earlier: i64) {
+        assert!(self.all.insert(id), "promise 1: {id} is issued twice");
+        assert!(id > earlier, "promise 2: {id} follows {earlier}");
+        self.highest = self.highest.max(id);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +58,8 @@ struct Process<'a> {
     scheduler: &'a Yielder<(), ()>,
     database: usize,
     lease: Lease,
+    /// The WAL that the lease rests on.
+    leased_at: u64,
 }
 
 impl Process<'_> {
@@ -69,8 +83,9 @@ impl Clock for Process<'_> {
         self.step(|| UnixMicros(self.world.clock.get()))
     }
 
-    fn coarse_now(&mut self) -> UnixMicros {
-        UnixMicros(self.now().0 / 10_000 * 10_000)
+    /// With a clock that steps, the pulse stands still: uniqueness must not depend on it.
+    fn pulse(&mut self) -> u64 {
+        self.step(|| if self.world.calm { self.world.elapsed.get() as u64 * 1000 } else { 0 })
     }
 
     fn sleep(&mut self, duration: Duration) {
@@ -96,11 +111,11 @@ impl Database for Process<'_> {
     }
 
     fn keep_lease(&mut self, lease: Lease) {
-        self.lease = lease;
+        (self.lease, self.leased_at) = (lease, self.world.flushed.get());
     }
 
-    fn lock_watermark(&mut self, wait: bool) -> Option<impl Watermark> {
-        let locked = &self.world.locked[self.database];
+    fn lock_watermarks(&mut self, wait: bool) -> Option<impl Watermarks> {
+        let locked = &self.world.locked;
         self.wait_while(|| wait && locked.get());
         (!locked.replace(true)).then(|| Locked(*self))
     }
@@ -108,62 +123,83 @@ impl Database for Process<'_> {
 
 struct Locked<'a>(Process<'a>);
 
-impl Watermark for Locked<'_> {
-    fn read(&mut self) -> i64 {
-        self.0.step(|| self.0.world.watermarks[self.0.database].get())
+impl Locked<'_> {
+    fn stored(&self, scope: Scope) -> &Cell<i64> {
+        match scope {
+            Scope::Server => &self.0.world.file,
+            Scope::Database => &self.0.world.sequences[self.0.database],
+        }
+    }
+}
+
+impl Watermarks for Locked<'_> {
+    fn read(&mut self, scope: Scope) -> i64 {
+        self.0.step(|| self.stored(scope).get())
     }
 
-    fn write(&mut self, value: i64) {
-        self.0.step(|| self.0.world.watermarks[self.0.database].set(value));
+    fn write(&mut self, scope: Scope, value: i64) {
+        self.0.step(|| {
+            self.stored(scope).set(value);
+            self.0.world.flushed.update(|writes| writes + 1);
+        });
     }
 }
 
 impl Drop for Locked<'_> {
     fn drop(&mut self) {
-        self.0.world.locked[self.0.database].set(false);
+        self.0.world.locked.set(false);
     }
 }
 
-/// Takes IDs for ever, and checks each against the promises.
-fn session(mut process: Process, lifetime: &Lifetime, layout: Layout) {
-    let (world, mut clock, mut open) = (process.world, process, None);
-    let scopes = [&lifetime.issued, &world.databases[process.database]];
+/// Takes IDs for ever, a few in each transaction, and checks each against the promises.
+fn session(mut process: Process, shared: &Shared, layout: Layout) {
+    let (world, mut clock) = (process.world, process);
+    let acknowledged = &world.acknowledged[process.database];
+    let generator = Generator::new(shared, layout, Node::Number(world.node)).unwrap();
     let tick = layout.time_field().tick_micros;
-    loop {
-        let (began, earlier) = (world.clock.get(), scopes.map(|scope| scope.borrow().highest));
-        let id = next_id(&mut open, (&lifetime.shared, layout), &mut clock, &mut process).unwrap();
-        for (scope, earlier) in scopes.iter().zip(earlier) {
-            let mut scope = scope.borrow_mut();
-            assert!(scope.all.insert(id), "promise 1: {id} is issued twice");
-            assert!(id > earlier, "promise 2: {id} follows {earlier}");
-            scope.highest = scope.highest.max(id);
+    for size in (1..20).cycle() {
+        let (mut open, mut turn, mut taken) = (None::<LeasedTick>, Turn::FIRST, Vec::new());
+        for _ in 0..size {
+            let began = world.clock.get();
+            let earlier = [&world.issued, acknowledged].map(|scope| scope.borrow().highest);
+            let id =
+                open.and_then(|open| open.next(layout.into(), &mut clock)).unwrap_or_else(|| {
+                    let (id, tick) = generator.next(&mut clock, &mut process, &mut turn).unwrap();
+                    open = Some(tick);
+                    id
+                });
+            world.issued.borrow_mut().add(id, earlier[0]);
+            taken.push((id, earlier[1]));
+            let allowed = began - tick + 1..=world.clock.get() + MAX_DRIFT + tick;
+            assert!(!world.calm || allowed.contains(&time_of(id, layout).0), "promise 3: {id}");
         }
-        let allowed = began - tick + 1..=world.clock.get() + MAX_DRIFT + tick;
-        assert!(!world.calm || allowed.contains(&time_of(id, layout).0), "promise 3: {id}");
+        process.wait_while(|| world.standby.get().0 < process.leased_at);
+        taken.into_iter().for_each(|(id, earlier)| acknowledged.borrow_mut().add(id, earlier));
     }
 }
 
 fn start(world: &Rc<World>, layout: Layout, random: u64) -> Vec<Coroutine<(), (), ()>> {
-    let lifetime = Rc::<Lifetime>::default();
-    lifetime.shared.join(random);
+    let shared = Rc::<Shared>::default();
+    shared.join(random);
     let spawn = |i| {
-        let (world, lifetime) = (world.clone(), lifetime.clone());
+        let (world, shared) = (world.clone(), shared.clone());
         Coroutine::new(move |scheduler, ()| {
-            let process = Process { world: &world, scheduler, database: i % 2, lease: Lease::NONE };
-            session(process, &lifetime, layout);
+            let (database, lease) = (i % 2, Lease::NONE);
+            session(
+                Process { world: &world, scheduler, database, lease, leased_at: 0 },
+                &shared,
+                layout,
+            );
         })
     };
     (0..SESSIONS).map(spawn).collect()
 }
 
-/// Returns how many IDs were issued. A calm run has no clock steps and no crashes.
-fn simulate(seed: u64, calm: bool) -> usize {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let (tick_ms, bits) = ([1, 10, 1000][random.usize(..3)], random.u8(1..5));
-    let layout = layout(&format!(r#"{{"tick_ms": {tick_ms}, "sequence_bits": {bits}}}"#));
-    let world = Rc::new(World { clock: NEW_YEAR.0.into(), calm, ..World::default() });
+/// Runs one writer, and returns its acknowledged IDs. A calm run has no faults.
+fn simulate(layout: Layout, node: i64, calm: bool, random: &mut fastrand::Rng) -> HashSet<i64> {
+    let world = Rc::new(World { node, clock: NEW_YEAR.0.into(), calm, ..World::default() });
     let mut sessions = start(&world, layout, random.u64(..));
-    let pace = random.i64(2..=100 * tick_ms);
+    let pace = random.i64(2..=layout.time_field().tick_micros / 10);
     // Only the first few sessions run, so the others stay suspended for long stretches.
     let mut awake = SESSIONS;
     for _ in 0..10_000 {
@@ -174,9 +210,18 @@ fn simulate(seed: u64, calm: bool) -> usize {
                 random.shuffle(&mut sessions);
                 awake = random.usize(1..=SESSIONS);
             }
-            15..18 if !calm => world.clock.update(|now| now + random.i64(-4_000_000..2_000_000)),
-            18..21 if !calm => {
+            15..30 => {
+                world.standby.set((world.flushed.get(), world.sequences.each_ref().map(Cell::get)))
+            }
+            30..33 if !calm => world.clock.update(|now| now + random.i64(-4_000_000..2_000_000)),
+            fault @ 33..36 if !calm => {
                 sessions.clear();
+                if fault == 33 {
+                    // The standby has no file, and its sequences may be behind.
+                    world.file.set(0);
+                    world.sequences.iter().zip(world.standby.get().1).for_each(|(s, v)| s.set(v));
+                    world.issued.take();
+                }
                 sessions = start(&world, layout, random.u64(..));
             }
             _ => {}
@@ -185,17 +230,27 @@ fn simulate(seed: u64, calm: bool) -> usize {
         world.elapsed.update(|now| now + passed);
         sessions[random.usize(..awake)].resume(());
     }
-    world.databases.iter().map(|issued| issued.borrow().all.len()).sum()
+    world.acknowledged.iter().flat_map(|issued| issued.take().all).collect()
+}
+
+/// Runs two writers over the same stretch of time, and returns how many IDs they issued.
+fn simulate_two(seed: u64, calm: bool) -> usize {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (tick_ms, bits) = ([1, 10, 1000][random.usize(..3)], random.u8(1..6));
+    let layout = layout(&format!(r#"{{"tick_ms": {tick_ms}, "sequence_bits": {bits}}}"#));
+    let [first, second] = [1, 17].map(|node| simulate(layout, node, calm, &mut random));
+    assert!(first.is_disjoint(&second), "two nodes issued the same ID");
+    first.len() + second.len()
 }
 
 #[test]
-fn ids_are_unique_and_ordered_through_clock_steps_and_crashes() {
-    let issued: usize = (0..300).map(|seed| simulate(seed, false)).sum();
+fn ids_are_unique_and_ordered_through_clock_steps_crashes_and_failovers() {
+    let issued: usize = (0..400).map(|seed| simulate_two(seed, false)).sum();
     assert!(issued > 100_000, "only {issued} IDs");
 }
 
 #[test]
 fn ids_stay_near_a_steady_clock_however_sessions_are_scheduled() {
-    let issued: usize = (0..100).map(|seed| simulate(seed, true)).sum();
+    let issued: usize = (0..100).map(|seed| simulate_two(seed, true)).sum();
     assert!(issued > 50_000, "only {issued} IDs");
 }

@@ -1,8 +1,22 @@
 use super::*;
 
+fn v7(shared: &Shared, host: &mut Fake) -> Result<Uuid> {
+    Uuid::v7(shared, host, &mut None)
+}
+
+#[test]
+fn a_uuid_from_an_open_tick_is_always_of_the_clock_s_millisecond() {
+    let (shared, mut host, mut open) = (Shared::default(), Fake::at(NEW_YEAR), None);
+    for _ in 0..5000 {
+        let id = Uuid::v7(&shared, &mut host, &mut open).unwrap();
+        assert_eq!(id.time().unwrap().millis(), host.now.millis());
+        host.now.0 += 1;
+    }
+}
+
 #[test]
 fn time_based_uuids_keep_rising_after_a_step_back() {
-    for make in [Uuid::v6, Uuid::v7] {
+    for make in [Uuid::v6, v7] {
         let (shared, mut host) = (Shared::default(), Fake::at(NEW_YEAR));
         let mut ids: Vec<_> = (0..5000).map(|_| make(&shared, &mut host).unwrap()).collect();
         host.now.0 -= 86_400_000_000;
@@ -14,7 +28,7 @@ fn time_based_uuids_keep_rising_after_a_step_back() {
 
 #[test]
 fn generators_refuse_a_clock_that_they_cannot_hold() {
-    for make in [Uuid::v1, Uuid::v6, Uuid::v7] {
+    for make in [Uuid::v1, Uuid::v6, v7] {
         for now in [UnixMicros(-1), UnixMicros::from_seconds(1 << 40)] {
             let made = make(&Shared::default(), &mut Fake::at(now));
             assert!(matches!(made, Err(Error::TimeOutOfRange { .. })));

@@ -1,6 +1,6 @@
 //! The extension is trusted: an ordinary owner installs it, and gains nothing by that.
 
-use pg_test::{Server, Session, major};
+use pg_test::{Server, Session, has_extension, major};
 
 /// Uses every part of the extension that is written in SQL, and leans on no search path.
 fn exercise(session: &mut Session, schema: &str) {
@@ -116,19 +116,21 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
            FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(idmint|sequence|ticket)_'
             AND (provolatile, proparallel) <> ('i', 's')",
     );
-    let expected = "objectid_nextval:vs snowflake_batch:vu snowflake_nextval:vu sonyflake_batch:vu \
+    let expected = "objectid_generate:vs objectid_nextval:vs snowflake_batch:vu \
+        snowflake_generate:vu snowflake_nextval:vu sonyflake_batch:vu sonyflake_generate:vu \
         sonyflake_nextval:vu uuidv1:vs uuidv2:vs uuidv4:vs uuidv6:vs uuidv7:vs uuidv7_at:vs \
-        uuidv7_nextval:vs";
+        uuidv7_generate:vs uuidv7_nextval:vs";
     assert_eq!(exceptions, expected);
 }
 
 #[test]
 fn plpgsql_check_finds_no_fault_in_the_procedures() {
+    if !has_extension("plpgsql_check") {
+        return;
+    }
     let server = Server::start("");
     let mut session = server.connect();
-    if session.try_text("CREATE EXTENSION plpgsql_check").is_err() {
-        return eprintln!("skipped: this PostgreSQL has no plpgsql_check");
-    }
+    session.run("CREATE EXTENSION plpgsql_check");
     let faults = session.text(
         "SELECT proname, lineno, message
            FROM pg_proc, plpgsql_check_function_tb(oid, fatal_errors => false)

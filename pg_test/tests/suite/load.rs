@@ -8,10 +8,13 @@ use std::thread::{self, JoinHandle};
 
 use pg_test::{Server, Session, eventually};
 
+/// What a session of a [`Load`] asks for each time.
+pub const TAKE: &str = "SELECT sonyflake_batch(200)";
+
 /// The IDs of one node and layout.
 #[derive(Default)]
 pub struct Ledger {
-    seen: HashSet<i64>,
+    count: usize,
     highest: i64,
 }
 
@@ -19,12 +22,13 @@ impl Ledger {
     /// Adds what some sessions received, all of it after all that is already recorded.
     #[track_caller]
     pub fn record(&mut self, sessions: impl IntoIterator<Item = Vec<i64>>) {
-        let earlier = self.highest;
+        let (earlier, mut seen) = (self.highest, HashSet::new());
         for ids in sessions {
-            let repeats = ids.iter().filter(|&&id| !self.seen.insert(id)).count();
+            let repeats = ids.iter().filter(|&&id| !seen.insert(id)).count();
             assert_eq!(repeats, 0, "repeats among {} IDs", ids.len());
             assert!(ids.is_sorted(), "a session's IDs went down");
             assert!(ids.iter().all(|&id| id > earlier), "an ID is below an earlier one");
+            self.count += ids.len();
             self.highest = self.highest.max(ids.last().copied().unwrap_or(0));
         }
     }
@@ -36,7 +40,7 @@ impl Ledger {
     }
 
     pub fn count(&self) -> usize {
-        self.seen.len()
+        self.count
     }
 }
 
@@ -48,16 +52,20 @@ impl Load {
     /// Returns once every session has some IDs. One commits, one rolls back, and one stays in a
     /// transaction that never ends.
     pub fn start(server: &Server) -> Self {
-        let take = "SELECT sonyflake_batch(200)";
-        let clients = [
-            ("", take.to_owned()),
-            ("", format!("BEGIN; {take}; ROLLBACK")),
-            ("BEGIN", take.to_owned()),
-        ];
+        let mut open = server.connect();
+        open.run("BEGIN");
+        Self::of([
+            (server.connect(), TAKE.into()),
+            (server.connect(), format!("BEGIN; {TAKE}; ROLLBACK")),
+            (open, TAKE.into()),
+        ])
+    }
+
+    /// The same, for sessions that each repeat a statement of their own.
+    pub fn of(clients: impl IntoIterator<Item = (Session, String)>) -> Self {
         let busy = Arc::new(AtomicUsize::new(0));
-        let spawn = |(first, repeated): (&str, String)| {
-            let (mut session, busy) = (server.connect(), busy.clone());
-            session.run(first);
+        let spawn = |(mut session, repeated): (Session, String)| {
+            let busy = busy.clone();
             thread::spawn(move || {
                 let mut ids = Vec::new();
                 while let Ok(text) = session.try_text(&repeated) {

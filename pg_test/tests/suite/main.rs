@@ -1,6 +1,7 @@
 //! Tests against real servers. They are one program, so that it is linked once.
 
 mod backfill;
+mod check;
 mod clients;
 mod clock;
 mod concurrency;
@@ -10,7 +11,9 @@ mod databases;
 mod docs;
 mod install;
 mod load;
+mod nodes;
 mod partitions;
+mod peers;
 mod ranges;
 mod regress;
 mod replication;
@@ -20,3 +23,4 @@ mod soak;
 mod types;
 mod upgrade;
 mod vectors;
+mod watermark;

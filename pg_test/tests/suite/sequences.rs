@@ -71,6 +71,17 @@ fn two_live_masters_grow_to_three_with_no_repeat() {
     }
 }
 
+#[test]
+fn tickets_of_a_missing_sequence_are_refused_and_those_of_an_unlogged_one_get_a_warning() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.refused("SELECT ticket_batch(123456789, 1)", "42P01");
+    if pg_test::major() >= 15 {
+        assert_eq!(session.ints("CREATE UNLOGGED SEQUENCE s; SELECT ticket_batch('s', 2)"), [1, 2]);
+        assert!(session.was_told("repeat after a crash"));
+    }
+}
+
 fn ticket_server(node: u32) -> Server {
     let server = Server::start("wal_writer_delay = 10s");
     server

@@ -1,0 +1,88 @@
+-- All that the tools know about each kind of ID. A row here gives a new kind partitions, backfill
+-- and checks.
+
+-- The last three fields are SQL expressions over a row named key.
+CREATE TYPE idmint_kind AS (
+    type regtype,
+    -- The layout of a 64-bit type; NULL for the others.
+    layout id_layout,
+    -- A type that holds and orders its partition bounds.
+    bound_type regtype,
+    -- For each era, the partition bound at the time key.at.
+    bounds text,
+    -- The first time, and the first after the last, of the IDs from key.low up to key.high.
+    -- NULL stands for "no limit", in both.
+    span text,
+    -- An ID of the time key.at. key.number differs for each row, and is the ID if it has 64 bits.
+    id_at text
+);
+COMMENT ON TYPE idmint_kind IS 'internal: what the tools know about a kind of ID';
+
+CREATE FUNCTION idmint_kinds() RETURNS SETOF idmint_kind
+STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT type::regtype, layout::@extschema@.id_layout, 'numeric'::regtype,
+           'ARRAY[@extschema@.idmint_last_before(key.at, key.layout)::numeric + 1,
+                  @extschema@.idmint_second_era_from(key.at, key.layout)]',
+           '@extschema@.idmint_flake_span(key.low, key.high, key.layout)',
+           'key.number'
+      FROM (VALUES ('bigint', 'twitter'), ('@extschema@.snowflake', 'twitter'),
+                   ('@extschema@.sonyflake', 'sonyflake')) AS flakes (type, layout)
+    UNION ALL
+    SELECT 'uuid', NULL, 'uuid',
+           'ARRAY[@extschema@.idmint_partman_encode(key.at)]',
+           '(SELECT ARRAY[@extschema@.idmint_partman_decode(key.low::text),
+                          at + (key.high > @extschema@.uuidv7_min(at))::integer * interval ''1 ms'']
+               FROM @extschema@.idmint_partman_decode(key.high::text) AS at)',
+           '@extschema@.uuidv7_at(key.at)'
+    UNION ALL
+    SELECT '@extschema@.objectid', NULL, '@extschema@.objectid',
+           'ARRAY[@extschema@.objectid_min(key.at)]',
+           '(SELECT ARRAY[@extschema@.objectid_timestamp(key.low),
+                          at + (key.high::text <> @extschema@.objectid_min(at)::text)::integer * interval ''1 s'']
+               FROM @extschema@.objectid_timestamp(key.high) AS at)',
+           '@extschema@.idmint_objectid_at(key.at, key.number)'
+$$;
+COMMENT ON FUNCTION idmint_kinds() IS 'internal: every kind of ID that the tools support';
+
+CREATE FUNCTION idmint_kind_of(tbl regclass, col name) RETURNS idmint_kind
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT * FROM @extschema@.idmint_kinds() WHERE type = (SELECT @extschema@.idmint_base_type(tbl, col))
+$$;
+COMMENT ON FUNCTION idmint_kind_of(regclass, name) IS 'internal: the kind of ID in a column, or NULL';
+
+CREATE FUNCTION idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
+    RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)
+         - snowflake_timestamp(0::bigint, layout);
+COMMENT ON FUNCTION idmint_tick(id_layout) IS 'internal: the length of a layout''s tick';
+
+CREATE FUNCTION idmint_flake_span(low numeric, high numeric, layout id_layout) RETURNS timestamptz[]
+IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
+DECLARE
+    first bigint := coalesce(low, -9223372036854775808);
+    last bigint := coalesce(high - 1, 9223372036854775807);
+    top constant bigint := @extschema@.snowflake_max('infinity'::timestamptz, layout);
+BEGIN
+    IF NOT @extschema@.idmint_has_era(layout) THEN
+        first := CASE WHEN first >= 0 THEN least(first, top) END;
+        last := CASE WHEN high IS NOT NULL THEN least(greatest(last, 0), top) END;
+    ELSIF first < 0 AND last >= 0 THEN
+        RETURN '{NULL, NULL}';  -- it holds the newest ID, -1, and the oldest, 0
+    END IF;
+    RETURN ARRAY[@extschema@.snowflake_timestamp(first, layout),
+                 @extschema@.snowflake_timestamp(last, layout) + @extschema@.idmint_tick(layout)];
+END
+$$;
+COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
+    IS 'internal: the times of the 64-bit IDs from low up to high';
+
+-- The tail of zeros puts this below every ULID of the millisecond too.
+CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
+COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
+    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
+
+CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
+    RETURN uuidv7_timestamp(
+        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
+COMMENT ON FUNCTION idmint_partman_decode(text)
+    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';

@@ -1,0 +1,175 @@
+//! Reading a table directly. No planner is involved, so none of its owner's code runs.
+
+use std::ops::{ControlFlow, RangeInclusive};
+
+use ids::{Flake, Layout, UnixMicros};
+use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanDirection, ScanKeyData};
+
+const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
+
+/// How many IDs of other nodes are passed over in the search for one of a given node.
+const MOST_PASSED: usize = 100_000;
+
+/// A table or an index, open and locked against DDL until this is dropped.
+pub(super) struct Table(pub pg_sys::Relation);
+
+impl Table {
+    /// `None` if it does not exist or, without `wait`, if another session has locked it.
+    pub fn open(table: Oid, wait: bool) -> Option<Self> {
+        // SAFETY: each lock that is taken here is released, at once or by `drop`.
+        unsafe {
+            if !wait && !pg_sys::ConditionalLockRelationOid(table, MODE) {
+                return None;
+            }
+            let relation = pg_sys::try_relation_open(table, MODE);
+            if !wait {
+                pg_sys::UnlockRelationOid(table, MODE);
+            }
+            (!relation.is_null()).then(|| Self(relation))
+        }
+    }
+
+    pub fn owner(&self) -> Oid {
+        self.class().relowner
+    }
+
+    fn class(&self) -> &pg_sys::FormData_pg_class {
+        // SAFETY: an open relation has its catalog row.
+        unsafe { &*(*self.0).rd_rel }
+    }
+
+    /// Shows `visit` the `column` of each row that passes the `keys`, with an `index` from the
+    /// highest value down. A null `snapshot` sees the latest commits.
+    pub fn scan(
+        &self,
+        index: Option<&Table>,
+        snapshot: pg_sys::Snapshot,
+        keys: &mut [ScanKeyData],
+        column: AttrNumber,
+        mut visit: impl FnMut(Datum) -> ControlFlow<()>,
+    ) {
+        let (count, keys) = (keys.len() as _, keys.as_mut_ptr());
+        // SAFETY: the scan ends while both relations are open, or else with the transaction.
+        unsafe {
+            let scan = match index {
+                Some(index) => {
+                    pg_sys::systable_beginscan_ordered(self.0, index.0, snapshot, count, keys)
+                }
+                None => pg_sys::systable_beginscan(
+                    self.0,
+                    pg_sys::InvalidOid,
+                    false,
+                    snapshot,
+                    count,
+                    keys,
+                ),
+            };
+            loop {
+                let row = match index
+                    .map(|index| *(*index.0).rd_indoption & pg_sys::INDOPTION_DESC as i16)
+                {
+                    Some(0) => {
+                        pg_sys::systable_getnext_ordered(scan, ScanDirection::BackwardScanDirection)
+                    }
+                    Some(_) => {
+                        pg_sys::systable_getnext_ordered(scan, ScanDirection::ForwardScanDirection)
+                    }
+                    None => pg_sys::systable_getnext(scan),
+                };
+                if row.is_null()
+                    || visit(pg_sys::heap_getattr(row, column.into(), (*self.0).rd_att, &mut false))
+                        .is_break()
+                {
+                    break;
+                }
+            }
+            if index.is_some() {
+                pg_sys::systable_endscan_ordered(scan)
+            } else {
+                pg_sys::systable_endscan(scan)
+            }
+        }
+    }
+
+    /// A whole, valid B-tree whose first column is this `bigint` one.
+    fn index_on(&self, column: AttrNumber, wait: bool) -> Option<Table> {
+        // SAFETY: the list holds the OIDs of indexes, each with at least one key column.
+        unsafe {
+            let list = pg_sys::RelationGetIndexList(self.0).as_ref()?;
+            let cells = std::slice::from_raw_parts(list.elements, list.length as usize);
+            cells.iter().filter_map(|cell| Self::open(cell.oid_value, wait)).find(|index| {
+                let form = &*(*index.0).rd_index;
+                form.indisvalid
+                    && *form.indkey.values.as_ptr() == column
+                    && *(*index.0).rd_opfamily == pg_sys::INTEGER_BTREE_FAM_OID
+                    && pg_sys::heap_attisnull(
+                        (*index.0).rd_indextuple,
+                        pg_sys::Anum_pg_index_indpred as _,
+                        std::ptr::null_mut(),
+                    )
+            })
+        }
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        // SAFETY: it was opened with this lock, and is closed once.
+        unsafe { pg_sys::relation_close(self.0, MODE) }
+    }
+}
+
+/// A test of `column` against `value` by the built-in `function`, which is this B-tree `strategy`.
+pub(super) fn key(column: AttrNumber, strategy: u32, function: u32, value: Datum) -> ScanKeyData {
+    let mut key = ScanKeyData::default();
+    // SAFETY: only fills the struct.
+    unsafe { pg_sys::ScanKeyInit(&mut key, column, strategy as _, function.into(), value) };
+    key
+}
+
+/// The time of the newest ID in a `bigint` column, if it is of `since` or later.
+///
+/// With a `node`, the search is for that node's IDs and is quick: it skips a table that is locked
+/// or has no index on the column.
+pub fn newest_id(
+    table: Oid,
+    column: AttrNumber,
+    layout: Layout,
+    since: UnixMicros,
+    node: Option<i32>,
+) -> Option<UnixMicros> {
+    let thorough = node.is_none();
+    let table = Table::open(table, thorough)?;
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    let width = unsafe { pg_sys::get_typlen(pg_sys::get_atttype((*table.0).rd_id, column)) };
+    let index = table.index_on(column, thorough);
+    if table.class().relkind as u8 != pg_sys::RELKIND_RELATION
+        || width != 8
+        || index.is_none() && !thorough
+    {
+        return None;
+    }
+    let newest_in = |range: RangeInclusive<i64>| {
+        let keys = &mut [
+            key(
+                column,
+                pg_sys::BTGreaterEqualStrategyNumber,
+                pg_sys::F_INT8GE,
+                (*range.start()).into(),
+            ),
+            key(column, pg_sys::BTLessEqualStrategyNumber, pg_sys::F_INT8LE, (*range.end()).into()),
+        ];
+        let (mut newest, mut passed) = (None, 0);
+        // SAFETY: a function that is called from SQL runs under a snapshot.
+        table.scan(index.as_ref(), unsafe { pg_sys::GetActiveSnapshot() }, keys, column, |id| {
+            let id = Flake::new(id.value() as i64, layout).ok();
+            let wanted = id.filter(|id| node.is_none_or(|node| id.node() == node));
+            newest = newest.max(wanted.map(|id| id.time().unwrap_or(UnixMicros::INFINITY)));
+            passed += 1;
+            let done = index.is_some() && (newest.is_some() || passed > MOST_PASSED);
+            if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        newest
+    };
+    layout.ids_from(since).into_iter().rev().find_map(newest_in)
+}
