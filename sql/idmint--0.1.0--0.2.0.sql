@@ -37,22 +37,108 @@ CREATE EVENT TRIGGER idmint_keep_schema_name ON ddl_command_end
 
 ALTER EVENT TRIGGER idmint_keep_schema_name ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER idmint_keep_schema_name IS 'refuses to rename the extension''s schema';
+COMMENT ON FUNCTION idmint_between_support(internal)
+    IS 'internal: lets the planner use a key for queries on its time';
+
+CREATE FUNCTION idmint_flake_bound(at timestamptz, comparison text, layout id_layout, era integer) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_bound_wrapper';
+COMMENT ON FUNCTION idmint_flake_bound(timestamptz, text, id_layout, integer)
+    IS 'internal: the nearest ID of an era whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id bigint, since timestamptz, until timestamptz, layout id_layout) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'flake_within_wrapper';
+COMMENT ON FUNCTION idmint_within(bigint, timestamptz, timestamptz, id_layout)
+    IS 'internal: what the planner calls in place of a _between';
+
+CREATE FUNCTION idmint_uuidv7_bound(at timestamptz, comparison text) RETURNS uuid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_bound_wrapper';
+COMMENT ON FUNCTION idmint_uuidv7_bound(timestamptz, text)
+    IS 'internal: the nearest version 7 UUID whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id uuid, since timestamptz, until timestamptz) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_within_wrapper';
+COMMENT ON FUNCTION idmint_within(uuid, timestamptz, timestamptz)
+    IS 'internal: what the planner calls in place of a _between';
+
+CREATE FUNCTION idmint_objectid_bound(at timestamptz, comparison text) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_bound_wrapper';
+COMMENT ON FUNCTION idmint_objectid_bound(timestamptz, text)
+    IS 'internal: the nearest ObjectId whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id objectid, since timestamptz, until timestamptz) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_within_wrapper';
+COMMENT ON FUNCTION idmint_within(objectid, timestamptz, timestamptz)
+    IS 'internal: what the planner calls in place of a _between';
+
+CREATE FUNCTION idmint_instant(local date) RETURNS timestamptz
+    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'date_instant_wrapper';
+COMMENT ON FUNCTION idmint_instant(date) IS 'internal: the start of a date, or an infinity';
+
+CREATE FUNCTION idmint_instant(local timestamp) RETURNS timestamptz
+    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'timestamp_instant_wrapper';
+COMMENT ON FUNCTION idmint_instant(timestamp) IS 'internal: a local time, or an infinity';
 
 CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint
     VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
 COMMENT ON FUNCTION snowflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
 
+CREATE OR REPLACE FUNCTION snowflake_timestamp(id bigint, layout id_layout DEFAULT 'twitter') RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
+
+CREATE OR REPLACE FUNCTION snowflake_between(
+    id bigint, since timestamptz, until timestamptz DEFAULT 'infinity',
+    layout id_layout DEFAULT 'twitter'
+) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN (id > idmint_last_before(since, layout) AND id <= idmint_last_before(until, layout))
+        OR (idmint_has_era(layout)
+            AND id >= idmint_second_era_from(since, layout)
+            AND id < idmint_second_era_from(until, layout));
+
 CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint
     VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_generate_wrapper';
 COMMENT ON FUNCTION sonyflake_generate(id_layout, integer) IS 'the next ID of a given node, or else of this one';
+
+CREATE OR REPLACE FUNCTION sonyflake_timestamp(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
+
+CREATE OR REPLACE FUNCTION sonyflake_between(
+    id bigint, since timestamptz, until timestamptz DEFAULT 'infinity',
+    layout id_layout DEFAULT 'sonyflake'
+) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN (id > idmint_last_before(since, layout) AND id <= idmint_last_before(until, layout))
+        OR (idmint_has_era(layout)
+            AND id >= idmint_second_era_from(since, layout)
+            AND id < idmint_second_era_from(until, layout));
 
 CREATE FUNCTION uuidv7_generate() RETURNS uuid
     VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_make_v7_wrapper';
 COMMENT ON FUNCTION uuidv7_generate() IS 'uuidv7_nextval(), under a name that no ORM takes for a sequence';
 
+CREATE OR REPLACE FUNCTION uuidv7_timestamp(id uuid) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_timestamp_wrapper';
+
+CREATE OR REPLACE FUNCTION uuidv7_between(id uuid, since timestamptz, until timestamptz DEFAULT 'infinity')
+    RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN id >= idmint_uuidv7_from(since) AND id < idmint_uuidv7_from(until)
+       AND id <= uuidv7_max(greatest(until, 'epoch'::timestamptz) - interval '1 microsecond');
+
 CREATE FUNCTION objectid_generate() RETURNS objectid
     VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_nextval_wrapper';
 COMMENT ON FUNCTION objectid_generate() IS 'objectid_nextval(), under a name that no ORM takes for a sequence';
+
+CREATE OR REPLACE FUNCTION objectid_timestamp(id objectid) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
+
+CREATE OR REPLACE FUNCTION objectid_between(
+    id objectid, since timestamptz, until timestamptz DEFAULT 'infinity'
+) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN id >= idmint_objectid_first(since, until) AND id <= idmint_objectid_last(since, until);
 
 CREATE OR REPLACE FUNCTION idmint_advance(at timestamptz) RETURNS void
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'advance_wrapper';
@@ -161,7 +247,7 @@ BEGIN
         first := CASE WHEN first >= 0 THEN least(first, top) END;
         last := CASE WHEN high IS NOT NULL THEN least(greatest(last, 0), top) END;
     ELSIF first < 0 AND last >= 0 THEN
-        RETURN '{NULL, NULL}';  -- it holds the newest ID, -1, and the oldest, 0
+        RETURN '{NULL, NULL}'::timestamptz[];  -- it holds the newest ID, -1, and the oldest, 0
     END IF;
     RETURN ARRAY[@extschema@.snowflake_timestamp(first, layout),
                  @extschema@.snowflake_timestamp(last, layout) + @extschema@.idmint_tick(layout)];

@@ -13,7 +13,7 @@ mod time;
 pub use error::{Error, Result};
 pub use generator::*;
 pub use kinds::*;
-pub use time::UnixMicros;
+pub use time::{Comparison, UnixMicros};
 
 /// A source of bytes that nobody can predict.
 pub trait Random {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use crate::text::syntax::Syntax;
 use crate::{Error, Result};
 
 /// Microseconds since 1970-01-01 00:00 UTC. The extremes stand for the two infinities.
@@ -59,6 +60,46 @@ impl UnixMicros {
     }
 }
 
+/// How an ID's time is compared with a given time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Comparison {
+    Before,
+    AtOrBefore,
+    AtOrAfter,
+    After,
+}
+
+impl Comparison {
+    /// Reads an operator.
+    pub fn parse(input: &[u8]) -> Result<Self> {
+        const SYNTAX: Syntax = Syntax { kind: "a comparison", form: "Write <, <=, >= or >." };
+        let all = [Self::Before, Self::AtOrBefore, Self::AtOrAfter, Self::After];
+        SYNTAX.parse(input, |text| {
+            all.into_iter().find(|known| known.operator() == text).ok_or("it is unknown".into())
+        })
+    }
+
+    /// Its operator in SQL.
+    pub fn operator(self) -> &'static str {
+        ["<", "<=", ">=", ">"][self as usize]
+    }
+
+    /// Whether it limits the time from below.
+    pub fn is_lower(self) -> bool {
+        matches!(self, Self::AtOrAfter | Self::After)
+    }
+
+    /// Whether `id` lies within the `bound`s of `since` and `until`.
+    pub fn within<Id: Ord>(
+        id: Id,
+        [since, until]: [UnixMicros; 2],
+        bound: impl Fn(UnixMicros, Self) -> Option<Id>,
+    ) -> bool {
+        bound(since, Self::AtOrAfter).is_some_and(|first| id >= first)
+            && bound(until, Self::Before).is_some_and(|last| id <= last)
+    }
+}
+
 /// The time field of an ID: `ticks` equal steps of `tick_micros` each, from `epoch` on.
 #[derive(Clone, Copy)]
 pub(crate) struct TimeField {
@@ -83,6 +124,17 @@ impl TimeField {
     pub fn nearest_tick(self, time: UnixMicros) -> u64 {
         let next_instant = UnixMicros(time.0.saturating_add(1));
         self.ticks_before(next_instant).saturating_sub(1)
+    }
+
+    /// The one of these `ticks` that is nearest to `time` and passes the `comparison` with it.
+    pub fn bound(self, time: UnixMicros, comparison: Comparison, ticks: Range<u64>) -> Option<u64> {
+        let past = matches!(comparison, Comparison::AtOrBefore | Comparison::After);
+        let split = self.ticks_before(UnixMicros(time.0.saturating_add(past.into())));
+        if comparison.is_lower() {
+            (split.max(ticks.start)..ticks.end).next()
+        } else {
+            (ticks.start..split.min(ticks.end)).next_back()
+        }
     }
 
     /// How many ticks start before `time`.

@@ -16,6 +16,7 @@ const SETTINGS: &str = "
     listen_addresses = ''
     timezone = 'UTC'
     fsync = off
+    jit = off
     lock_timeout = 1min
     shared_buffers = 32MB
     wal_retrieve_retry_interval = 100ms

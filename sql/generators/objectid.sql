@@ -9,7 +9,8 @@ CREATE FUNCTION objectid_generate() RETURNS objectid
 COMMENT ON FUNCTION objectid_generate() IS 'objectid_nextval(), under a name that no ORM takes for a sequence';
 
 CREATE FUNCTION objectid_timestamp(id objectid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
 COMMENT ON FUNCTION objectid_timestamp(objectid) IS 'the second in which an ObjectId was made';
 
 CREATE FUNCTION objectid_random(id objectid) RETURNS bytea
@@ -51,7 +52,7 @@ COMMENT ON FUNCTION idmint_objectid_last(timestamptz, timestamptz)
 
 CREATE FUNCTION objectid_between(
     id objectid, since timestamptz, until timestamptz DEFAULT 'infinity'
-) RETURNS boolean IMMUTABLE PARALLEL SAFE SUPPORT idmint_between_support
+) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
     RETURN id >= idmint_objectid_first(since, until) AND id <= idmint_objectid_last(since, until);
 COMMENT ON FUNCTION objectid_between(objectid, timestamptz, timestamptz)
     IS 'whether an ObjectId is from since up to, but not at, until; uses an index on id';

@@ -1,9 +1,9 @@
--- What turns a range of times into a range of 64-bit IDs that the planner can use.
+-- What turns a range of times into a range of keys that the planner can use.
 
 CREATE FUNCTION idmint_between_support(internal) RETURNS internal
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'between_support_wrapper';
 COMMENT ON FUNCTION idmint_between_support(internal)
-    IS 'internal: shows the planner the comparisons behind a _between function';
+    IS 'internal: lets the planner use a key for queries on its time';
 
 CREATE FUNCTION idmint_last_before(at timestamptz, layout id_layout) RETURNS bigint
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_last_before_wrapper';
@@ -18,3 +18,42 @@ COMMENT ON FUNCTION idmint_second_era_from(timestamptz, id_layout)
 CREATE FUNCTION idmint_has_era(layout id_layout) RETURNS boolean
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_has_era_wrapper';
 COMMENT ON FUNCTION idmint_has_era(id_layout) IS 'internal: whether a layout has a second era';
+
+CREATE FUNCTION idmint_flake_bound(at timestamptz, comparison text, layout id_layout, era integer) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_bound_wrapper';
+COMMENT ON FUNCTION idmint_flake_bound(timestamptz, text, id_layout, integer)
+    IS 'internal: the nearest ID of an era whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id bigint, since timestamptz, until timestamptz, layout id_layout) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'flake_within_wrapper';
+COMMENT ON FUNCTION idmint_within(bigint, timestamptz, timestamptz, id_layout)
+    IS 'internal: what the planner calls in place of a _between';
+
+CREATE FUNCTION idmint_uuidv7_bound(at timestamptz, comparison text) RETURNS uuid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_bound_wrapper';
+COMMENT ON FUNCTION idmint_uuidv7_bound(timestamptz, text)
+    IS 'internal: the nearest version 7 UUID whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id uuid, since timestamptz, until timestamptz) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_within_wrapper';
+COMMENT ON FUNCTION idmint_within(uuid, timestamptz, timestamptz)
+    IS 'internal: what the planner calls in place of a _between';
+
+CREATE FUNCTION idmint_objectid_bound(at timestamptz, comparison text) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_bound_wrapper';
+COMMENT ON FUNCTION idmint_objectid_bound(timestamptz, text)
+    IS 'internal: the nearest ObjectId whose time passes a comparison, or NULL';
+
+CREATE FUNCTION idmint_within(id objectid, since timestamptz, until timestamptz) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_within_wrapper';
+COMMENT ON FUNCTION idmint_within(objectid, timestamptz, timestamptz)
+    IS 'internal: what the planner calls in place of a _between';
+
+-- A cast would fail on a value that is out of range, where the comparison as written does not.
+CREATE FUNCTION idmint_instant(local date) RETURNS timestamptz
+    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'date_instant_wrapper';
+COMMENT ON FUNCTION idmint_instant(date) IS 'internal: the start of a date, or an infinity';
+
+CREATE FUNCTION idmint_instant(local timestamp) RETURNS timestamptz
+    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'timestamp_instant_wrapper';
+COMMENT ON FUNCTION idmint_instant(timestamp) IS 'internal: a local time, or an infinity';

@@ -13,7 +13,8 @@ CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter
 COMMENT ON FUNCTION snowflake_batch(integer, id_layout) IS 'the next count IDs of this node';
 
 CREATE FUNCTION snowflake_timestamp(id bigint, layout id_layout DEFAULT 'twitter') RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
 COMMENT ON FUNCTION snowflake_timestamp(bigint, id_layout) IS 'when an ID was issued';
 
 CREATE FUNCTION snowflake_node(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
@@ -53,13 +54,13 @@ CREATE FUNCTION snowflake_max(at timestamptz, layout id_layout DEFAULT 'twitter'
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_max_wrapper';
 COMMENT ON FUNCTION snowflake_max(timestamptz, id_layout) IS 'the highest ID of the nearest tick';
 
--- Not STRICT, which would keep the planner from inlining it. Without an era, the second range
--- folds away at that point.
+-- The planner replaces this body. It is in SQL for the sessions that, during an update, still run
+-- the library of 0.1.
 CREATE FUNCTION snowflake_between(
     id bigint, since timestamptz, until timestamptz DEFAULT 'infinity',
     layout id_layout DEFAULT 'twitter'
 ) RETURNS boolean
-    IMMUTABLE PARALLEL SAFE SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
     RETURN (id > idmint_last_before(since, layout) AND id <= idmint_last_before(until, layout))
         OR (idmint_has_era(layout)
             AND id >= idmint_second_era_from(since, layout)

@@ -13,7 +13,8 @@ CREATE FUNCTION sonyflake_batch(count integer, layout id_layout DEFAULT 'sonyfla
 COMMENT ON FUNCTION sonyflake_batch(integer, id_layout) IS 'the next count IDs of this node';
 
 CREATE FUNCTION sonyflake_timestamp(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
 COMMENT ON FUNCTION sonyflake_timestamp(bigint, id_layout) IS 'when an ID was issued';
 
 CREATE FUNCTION sonyflake_node(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer
@@ -57,7 +58,7 @@ CREATE FUNCTION sonyflake_between(
     id bigint, since timestamptz, until timestamptz DEFAULT 'infinity',
     layout id_layout DEFAULT 'sonyflake'
 ) RETURNS boolean
-    IMMUTABLE PARALLEL SAFE SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
     RETURN (id > idmint_last_before(since, layout) AND id <= idmint_last_before(until, layout))
         OR (idmint_has_era(layout)
             AND id >= idmint_second_era_from(since, layout)

@@ -82,7 +82,8 @@ END;
 COMMENT ON FUNCTION uuid_parts(uuid) IS 'all the fields of a UUID; NULL where its version has none';
 
 CREATE FUNCTION uuidv7_timestamp(id uuid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_timestamp_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_timestamp_wrapper';
 COMMENT ON FUNCTION uuidv7_timestamp(uuid) IS 'the time of a version 7 UUID, else NULL';
 
 CREATE FUNCTION uuidv7_counter(id uuid) RETURNS integer
@@ -115,7 +116,8 @@ COMMENT ON FUNCTION idmint_uuidv7_from(timestamptz)
     IS 'internal: the lowest version 7 UUID from a time on, or the maximal UUID';
 
 CREATE FUNCTION uuidv7_between(id uuid, since timestamptz, until timestamptz DEFAULT 'infinity')
-    RETURNS boolean IMMUTABLE PARALLEL SAFE SUPPORT idmint_between_support
-    RETURN id >= idmint_uuidv7_from(since) AND id < idmint_uuidv7_from(until);
+    RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    RETURN id >= idmint_uuidv7_from(since) AND id < idmint_uuidv7_from(until)
+       AND id <= uuidv7_max(greatest(until, 'epoch'::timestamptz) - interval '1 microsecond');
 COMMENT ON FUNCTION uuidv7_between(uuid, timestamptz, timestamptz)
     IS 'whether a version 7 UUID is from since up to, but not at, until; uses an index on id';

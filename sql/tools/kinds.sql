@@ -66,7 +66,7 @@ BEGIN
         first := CASE WHEN first >= 0 THEN least(first, top) END;
         last := CASE WHEN high IS NOT NULL THEN least(greatest(last, 0), top) END;
     ELSIF first < 0 AND last >= 0 THEN
-        RETURN '{NULL, NULL}';  -- it holds the newest ID, -1, and the oldest, 0
+        RETURN '{NULL, NULL}'::timestamptz[];  -- it holds the newest ID, -1, and the oldest, 0
     END IF;
     RETURN ARRAY[@extschema@.snowflake_timestamp(first, layout),
                  @extschema@.snowflake_timestamp(last, layout) + @extschema@.idmint_tick(layout)];

@@ -1,11 +1,43 @@
-//! What the `_between` functions are made of.
+//! What the `_between` functions, and the planner's rewrite of time queries, are made of.
 
-use ids::{Layout, ObjectId, UnixMicros, Uuid};
+use ids::{Comparison, Layout, ObjectId, UnixMicros, Uuid};
 
-use crate::pg::{self, Answer, Request, export};
+use crate::pg::{self, Answer, OrReport, Request, Text, export};
 
 fn between_support(request: Request) -> Answer {
-    pg::support_between(request)
+    pg::support(request)
+}
+
+fn date_instant(date: i32) -> UnixMicros {
+    pg::start_of_date(date)
+}
+
+fn timestamp_instant(timestamp: i64) -> UnixMicros {
+    pg::in_time_zone(timestamp)
+}
+
+fn flake_bound(at: UnixMicros, comparison: Text, layout: Layout, era: i32) -> Option<i64> {
+    layout.bound(at, Comparison::parse(comparison).or_report(), era != 0)
+}
+
+fn flake_within(id: i64, since: UnixMicros, until: UnixMicros, layout: Layout) -> bool {
+    Comparison::within(id, [since, until], |at, comparison| layout.bound(at, comparison, id < 0))
+}
+
+fn uuidv7_bound(at: UnixMicros, comparison: Text) -> Option<Uuid> {
+    Uuid::v7_bound(at, Comparison::parse(comparison).or_report())
+}
+
+fn uuidv7_within(id: Uuid, since: UnixMicros, until: UnixMicros) -> bool {
+    Comparison::within(id, [since, until], Uuid::v7_bound)
+}
+
+fn objectid_bound(at: UnixMicros, comparison: Text) -> Option<ObjectId> {
+    ObjectId::bound(at, Comparison::parse(comparison).or_report())
+}
+
+fn objectid_within(id: ObjectId, since: UnixMicros, until: UnixMicros) -> bool {
+    Comparison::within(id, [since, until], ObjectId::bound)
 }
 
 fn flake_last_before(at: UnixMicros, layout: Layout) -> i64 {
@@ -34,6 +66,14 @@ fn objectid_last(since: UnixMicros, until: UnixMicros) -> ObjectId {
 
 export!(
     between_support,
+    date_instant,
+    timestamp_instant,
+    flake_bound,
+    flake_within,
+    uuidv7_bound,
+    uuidv7_within,
+    objectid_bound,
+    objectid_within,
     flake_last_before,
     flake_second_era_from,
     flake_has_era,

@@ -90,10 +90,7 @@ argument!(&'call CStr, |datum| CStr::from_ptr(datum.cast_mut_ptr()));
 argument!(&'call [u8], |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
 argument!(StoredLayout, |datum| Self(u128::from_le_bytes(*datum.cast_mut_ptr())));
 argument!(Layout, |datum| StoredLayout::from_datum(datum).into());
-argument!(UnixMicros, |datum| match datum.value() as i64 {
-    i64::MIN => Self::MINUS_INFINITY,
-    micros => Self(micros.saturating_add(YEAR_2000.0)),
-});
+argument!(UnixMicros, |datum| unix_micros(datum.value() as i64));
 
 value!((), |_nothing| Datum::from(0));
 value!(bool, |value| Datum::from(value));
@@ -131,6 +128,12 @@ impl<T: AsRef<str>> Value for Printed<T> {
         // SAFETY: copies at most this many bytes, and ends them with a zero.
         Some(unsafe { pg_sys::pnstrdup(text.as_ptr().cast(), text.len()) }.into())
     }
+}
+
+/// The same time as `ids` counts it.
+#[inline]
+pub(super) fn unix_micros(time: pg_sys::TimestampTz) -> UnixMicros {
+    UnixMicros(if time == i64::MIN { time } else { time.saturating_add(YEAR_2000.0) })
 }
 
 /// The same time as PostgreSQL counts it.

@@ -31,13 +31,13 @@ use pgrx::pg_guard;
 pub use backend::Backend;
 pub(crate) use call::export;
 pub use call::{Call, Function, guarded};
-pub use clock::now;
+pub use clock::{in_time_zone, now, start_of_date};
 pub use datum::{Message, Oid, Printed, Text, Value, utf8};
 pub use defaults::default_layout;
 pub use node::node;
 pub use operations::{advance, leads, next_time, reset_clock};
 pub use peer::ask_peer;
-pub use planner::{Answer, Request, support_between};
+pub use planner::{Answer, Request, support};
 pub use report::OrReport;
 pub use rights::{require_superuser, run_as_owner};
 pub(crate) use rows::row;
@@ -54,4 +54,5 @@ extern "C-unwind" fn _PG_init() {
     settings::define(session::forget);
     shmem::reserve_if_preloading();
     session::watch();
+    planner::hook_in();
 }

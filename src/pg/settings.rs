@@ -1,4 +1,4 @@
-//! The three settings, and the ways in which a server can lose them.
+//! The settings, and the ways in which a server can lose them.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 
@@ -23,6 +23,7 @@ const NAMES: [&CStr; 3] = [NODE_ID_NAME, MAX_DRIFT_NAME, MAX_REGRESSION_NAME];
 static NODE_ID: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(Some(c""));
 static MAX_DRIFT_MS: GucSetting<i32> = GucSetting::<i32>::new(1000);
 static MAX_REGRESSION_MS: GucSetting<i32> = GucSetting::<i32>::new(-1);
+static REWRITE: GucSetting<bool> = GucSetting::<bool>::new(true);
 
 /// For each of [`NAMES`], whether the server refused the value it had before the library loaded.
 static REFUSED: Local<[bool; 3]> = Local::new([false; 3]);
@@ -69,6 +70,14 @@ pub fn define(on_new_node: fn()) {
         GucContext::Suset,
         flags | GucFlags::UNIT_MS,
     );
+    GucRegistry::define_bool_guc(
+        c"idmint.rewrite_time_queries",
+        c"Lets an index on an ID serve queries on the ID's time.",
+        c"Off, the planner leaves snowflake_timestamp(id) and its like as they are written.",
+        &REWRITE,
+        GucContext::Userset,
+        flags | GucFlags::EXPLAIN,
+    );
     // SAFETY: takes a C string, and is meant to be called here.
     unsafe { reserve_prefix(c"idmint".as_ptr()) };
     ON_NEW_NODE.set(Some(on_new_node));
@@ -110,6 +119,11 @@ pub fn node_source_name() -> String {
         CStr::from_ptr(*(&raw const pg_sys::GucSource_Names).cast::<*const c_char>().add(source))
     };
     name.to_string_lossy().into()
+}
+
+/// `idmint.rewrite_time_queries`.
+pub fn rewrites_time_queries() -> bool {
+    REWRITE.get()
 }
 
 /// `idmint.max_drift` in microseconds.

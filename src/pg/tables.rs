@@ -3,12 +3,43 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use ids::{Flake, Layout, UnixMicros};
+use pgrx::pg_sys::ffi::pg_guard_ffi_boundary;
 use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanDirection, ScanKeyData};
+
+use super::tree::oids;
 
 const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
 
 /// How many IDs of other nodes are passed over in the search for one of a given node.
 const MOST_PASSED: usize = 100_000;
+
+// pgrx's bindings lack these.
+unsafe extern "C-unwind" {
+    fn find_all_inheritors(
+        table: Oid,
+        lock: pg_sys::LOCKMODE,
+        parents: *mut (),
+    ) -> *mut pg_sys::List;
+    fn has_partition_attrs(
+        table: pg_sys::Relation,
+        columns: *mut pg_sys::Bitmapset,
+        in_expression: *mut bool,
+    ) -> bool;
+}
+
+/// How a column is used in a partition key.
+pub(super) enum PartitionKey {
+    Column,
+    Expression,
+}
+
+/// A table, its partitions or children, and theirs. They stay locked against DDL.
+pub(super) fn family(table: Oid) -> Vec<Oid> {
+    // SAFETY: a catalog lookup that returns a list of OIDs, with its errors caught.
+    unsafe {
+        oids(pg_guard_ffi_boundary(|| find_all_inheritors(table, MODE, std::ptr::null_mut())))
+    }
+}
 
 /// A table or an index, open and locked against DDL until this is dropped.
 pub(super) struct Table(pub pg_sys::Relation);
@@ -33,7 +64,7 @@ impl Table {
         self.class().relowner
     }
 
-    fn class(&self) -> &pg_sys::FormData_pg_class {
+    pub fn class(&self) -> &pg_sys::FormData_pg_class {
         // SAFETY: an open relation has its catalog row.
         unsafe { &*(*self.0).rd_rel }
     }
@@ -91,13 +122,30 @@ impl Table {
         }
     }
 
+    /// How its partition key uses a column, if at all.
+    pub fn partitioned_by(&self, column: AttrNumber) -> Option<PartitionKey> {
+        let member = i32::from(column) - pg_sys::FirstLowInvalidHeapAttributeNumber;
+        let mut in_expression = false;
+        // SAFETY: the relation is open, and the function's errors are caught.
+        let used = unsafe {
+            let columns = pg_sys::bms_make_singleton(member);
+            pg_guard_ffi_boundary(|| has_partition_attrs(self.0, columns, &mut in_expression))
+        };
+        used.then_some(if in_expression { PartitionKey::Expression } else { PartitionKey::Column })
+    }
+
+    /// Its indexes. Without `wait`, those that another session has locked are left out.
+    pub fn indexes(&self, wait: bool) -> impl Iterator<Item = Table> {
+        // SAFETY: the relation is open.
+        let indexes = unsafe { oids(pg_sys::RelationGetIndexList(self.0)) };
+        indexes.into_iter().filter_map(move |index| Self::open(index, wait))
+    }
+
     /// A whole, valid B-tree whose first column is this `bigint` one.
     fn index_on(&self, column: AttrNumber, wait: bool) -> Option<Table> {
-        // SAFETY: the list holds the OIDs of indexes, each with at least one key column.
+        // SAFETY: every index has at least one key column.
         unsafe {
-            let list = pg_sys::RelationGetIndexList(self.0).as_ref()?;
-            let cells = std::slice::from_raw_parts(list.elements, list.length as usize);
-            cells.iter().filter_map(|cell| Self::open(cell.oid_value, wait)).find(|index| {
+            self.indexes(wait).find(|index| {
                 let form = &*(*index.0).rd_index;
                 form.indisvalid
                     && *form.indkey.values.as_ptr() == column

@@ -1,5 +1,7 @@
 //! Reading the server's expression trees, and the functions that they call.
 
+use std::ffi::CStr;
+
 use pgrx::pg_sys::{self, Datum, List, Node, NodeTag, Oid, SysCacheIdentifier};
 
 use super::datum::Argument;
@@ -21,9 +23,10 @@ macro_rules! tagged {
     )+};
 }
 tagged!(
-    CoerceToDomain T_CoerceToDomain, CoerceViaIO T_CoerceViaIO, Const T_Const, FuncExpr T_FuncExpr,
-    List T_List, OpExpr T_OpExpr, Query T_Query,
-    RelabelType T_RelabelType,
+    BoolExpr T_BoolExpr, BooleanTest T_BooleanTest, CoerceToDomain T_CoerceToDomain,
+    CoerceViaIO T_CoerceViaIO, Const T_Const, FromExpr T_FromExpr, FuncExpr T_FuncExpr,
+    JoinExpr T_JoinExpr, List T_List, NullTest T_NullTest, OpExpr T_OpExpr, Query T_Query,
+    RelabelType T_RelabelType, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,
 );
 
 /// The node, if it is of kind `T`.
@@ -45,6 +48,18 @@ pub unsafe fn items<'a, T>(list: *mut List) -> &'a mut [*mut T] {
         list.as_ref().map_or(&mut [], |list| {
             std::slice::from_raw_parts_mut(list.elements.cast(), list.length as usize)
         })
+    }
+}
+
+/// The elements of a list of OIDs.
+///
+/// # Safety
+/// `list` must be null or such a list.
+pub unsafe fn oids(list: *mut List) -> Vec<Oid> {
+    // SAFETY: our caller's promise.
+    unsafe {
+        let cells = list.as_ref().map(|l| std::slice::from_raw_parts(l.elements, l.length as _));
+        cells.unwrap_or_default().iter().map(|cell| cell.oid_value).collect()
     }
 }
 
@@ -70,6 +85,30 @@ impl Routine {
         // SAFETY: a catalog lookup, inside the caller's transaction.
         let row = unsafe { pg_sys::SearchSysCache1(Self::CACHE, function.into()) };
         (!row.is_null()).then(|| Self(row))
+    }
+
+    /// The function of this library's in the same schema that has this name and these argument
+    /// types, if everyone may call it. The SQL of an older release may lack it.
+    pub fn neighbour(&self, name: &CStr, types: &[Oid]) -> Option<Oid> {
+        // SAFETY: catalog lookups, inside the caller's transaction.
+        unsafe {
+            let function = pg_sys::GetSysCacheOid(
+                SysCacheIdentifier::PROCNAMEARGSNSP as _,
+                pg_sys::Anum_pg_proc_oid as _,
+                name.as_ptr().into(),
+                pg_sys::buildoidvector(types.as_ptr(), types.len() as _).into(),
+                self.form().pronamespace.into(),
+                Datum::null(),
+            );
+            Self::find(function)?.exported_as()?;
+            let (public, execute) = (pg_sys::InvalidOid, pg_sys::ACL_EXECUTE as _);
+            #[cfg(any(feature = "pg14", feature = "pg15"))]
+            let verdict = pg_sys::pg_proc_aclcheck(function, public, execute);
+            #[cfg(not(any(feature = "pg14", feature = "pg15")))]
+            let verdict =
+                pg_sys::object_aclcheck(pg_sys::ProcedureRelationId, function, public, execute);
+            (verdict == pg_sys::AclResult::ACLCHECK_OK).then_some(function)
+        }
     }
 
     /// The columns of fixed width.

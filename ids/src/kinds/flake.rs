@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::in_range;
-use crate::{Error, Layout, Node, Result, UnixMicros};
+use crate::{Comparison, Error, Layout, Node, Result, UnixMicros};
 
 /// An ID that fits its layout.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +97,18 @@ impl Layout {
     /// The highest ID of the tick nearest to `time`.
     pub fn max(self, time: UnixMicros) -> i64 {
         self.min(time) | ((1 << self.bits_below_time()) - 1)
+    }
+
+    /// The lowest or highest ID of an era whose time passes the `comparison` with `time`.
+    pub fn bound(self, time: UnixMicros, comparison: Comparison, second_era: bool) -> Option<i64> {
+        let (field, per_era) = (self.time_field(), 1 << self.time_bits);
+        let ticks = if second_era { per_era..field.ticks } else { 0..per_era };
+        let lowest = self.join(field.bound(time, comparison, ticks)?, 0, 0);
+        Some(if comparison.is_lower() {
+            lowest
+        } else {
+            lowest | ((1 << self.bits_below_time()) - 1)
+        })
     }
 
     /// The highest first-era ID from before `time`, or -1 if there is none.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::generator::clock::{Reading, Window};
 use crate::text::syntax::Syntax;
 use crate::time::TimeField;
-use crate::{Clock, Random, Result, UnixMicros};
+use crate::{Clock, Comparison, Random, Result, UnixMicros};
 
 const TIME: TimeField =
     TimeField { epoch: UnixMicros::EPOCH, tick_micros: 1_000_000, ticks: 1 << 32 };
@@ -100,6 +100,12 @@ impl ObjectId {
     /// The highest ObjectId of the second nearest to `time`.
     pub fn max_at(time: UnixMicros) -> Self {
         Self { tail: u64::MAX, ..Self::min_at(time) }
+    }
+
+    /// The lowest or highest ObjectId whose time passes the `comparison` with `time`.
+    pub fn bound(time: UnixMicros, comparison: Comparison) -> Option<Self> {
+        let seconds = TIME.bound(time, comparison, 0..TIME.ticks)? as u32;
+        Some(Self { seconds, tail: if comparison.is_lower() { 0 } else { u64::MAX } })
     }
 
     /// The first and last ObjectId from `since` up to `until`. If there are none, the first is

@@ -3,7 +3,7 @@
 use uuid::Variant;
 
 use crate::time::TimeField;
-use crate::{Error, Result, UnixMicros};
+use crate::{Comparison, Error, Result, UnixMicros};
 
 /// The 48 bits of milliseconds in version 7.
 pub(crate) const V7_TIME: TimeField =
@@ -101,6 +101,12 @@ impl Uuid {
     /// The highest version 7 of the millisecond nearest to `time`.
     pub fn v7_max(time: UnixMicros) -> Self {
         Self::v7_of(V7_TIME.nearest_tick(time), 0xfff, [0xff; 8])
+    }
+
+    /// The lowest or highest version 7 whose time passes the `comparison` with `time`.
+    pub fn v7_bound(time: UnixMicros, comparison: Comparison) -> Option<Self> {
+        let time = V7_TIME.start_of(V7_TIME.bound(time, comparison, 0..V7_TIME.ticks)?);
+        Some(if comparison.is_lower() { Self::v7_min(time) } else { Self::v7_max(time) })
     }
 
     /// The lowest version 7 from `time` on, or a UUID above them all if there is none.

@@ -165,7 +165,7 @@ fn bad_input_is_refused_before_any_change() {
         ("'id', 'nothing'", "42703"),
         ("'id', 'at', node => 1024", "22023"),
         ("'id', 'at', batch_size => 0", "22023"),
-        ("'id', 'at', layout => NULL", "22004"),
+        ("'id', NULL", "22004"),
     ] {
         owner.refused(&format!("CALL idmint_backfill('t', {arguments})"), sqlstate);
     }

@@ -51,21 +51,22 @@ fn every_example_runs_and_prints_what_it_says() {
 }
 
 #[test]
-fn every_object_has_a_comment_and_is_in_the_reference() {
+fn every_object_has_a_comment_and_is_internal_or_in_the_reference() {
     let reference = fs::read_to_string(project("docs/reference.md")).unwrap();
     let server = Server::start("");
     let members = server.connect().text(
-        "SELECT type, coalesce(object_names[3], object_names[2], ''), identity, description IS NOT NULL
+        "SELECT type, coalesce(object_names[3], object_names[2], ''), identity, coalesce(description, '')
            FROM (SELECT classid, objid FROM pg_depend
                   WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')) AS m
            LEFT JOIN pg_description ON (classoid, objoid) = (classid, objid),
                 pg_identify_object_as_address(classid, objid, 0),
                 pg_describe_object(classid, objid, 0) AS identity
-          WHERE identity !~ '^type (.*\\[\\]|idmint_status)$'",
+          WHERE identity !~ '^type (.*\\[\\]|idmint_status)$'
+            AND (description ~ '^(internal|I/O$|cast$|implementation of)| support$') IS NOT TRUE",
     );
     assert!(members.lines().count() > 100);
     for member in members.lines() {
-        assert!(member.ends_with("|t"), "no comment: {member}");
+        assert!(!member.ends_with('|'), "no comment: {member}");
         // The reference writes X for a prefix that can be snowflake or sonyflake.
         let name = member.split('|').nth(1).unwrap();
         let shared = name.replacen("snowflake_", "X_", 1).replacen("sonyflake_", "X_", 1);

@@ -73,6 +73,11 @@ fn a_citus_cluster_repeats_nothing_with_no_node_set() {
     let recent =
         "SELECT count(*) FROM orders WHERE snowflake_timestamp(id) > now() - interval '1 hour'";
     assert_eq!(coordinator.int(recent), 700_000);
+    let newest = "SELECT snowflake_timestamp(id) FROM orders ORDER BY 1 DESC LIMIT 1";
+    assert_eq!(
+        coordinator.text(newest),
+        coordinator.text("SELECT snowflake_timestamp(max(id)) FROM orders")
+    );
     assert_eq!(coordinator.problems(), "");
     coordinator.refused("CALL idmint_backfill('orders', 'id', 'at')", "0A000");
 

@@ -62,7 +62,15 @@ fn between_agrees_with_the_decoded_time_for_any_bounds() {
             );
             assert!(session.holds(&agree), "{agree}");
         }
-        assert!(session.holds(&format!("{family}_between(NULL, 'infinity', '-infinity') IS NULL")));
+        for arguments in [
+            "NULL, 'infinity', '-infinity'",
+            "id, NULL, 'epoch'",
+            "id, now(), (SELECT NULL::timestamptz)",
+        ] {
+            assert!(
+                session.holds(&format!("bool_and({family}_between({arguments}) IS NULL) FROM ids"))
+            );
+        }
     }
 }
 
@@ -122,6 +130,14 @@ fn a_volatile_bound_is_evaluated_once_and_a_correlated_one_for_each_row() {
          SELECT objectid_between(objectid_nextval(), (SELECT to_timestamp(nextval('calls'))))",
     );
     assert_eq!(session.int("SELECT last_value FROM calls"), 1);
+    session.run("CREATE TABLE ids AS SELECT snowflake_nextval() AS id FROM generate_series(1, 50)");
+    let sampled =
+        "snowflake_between((SELECT max(id) FROM ids TABLESAMPLE BERNOULLI (50)), now(), now())";
+    assert_eq!(
+        session.text(&format!("EXPLAIN SELECT {sampled}")).matches("Sample Scan").count(),
+        1
+    );
+    assert!((0..50).all(|_| !session.holds(sampled)));
     let correlated = "SELECT n FROM generate_series(1, 5) AS n
                        WHERE objectid_between(objectid_min(to_timestamp(3)), (SELECT to_timestamp(n)))";
     assert_eq!(session.ints(correlated), [1, 2, 3]);

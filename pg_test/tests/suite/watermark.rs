@@ -60,6 +60,10 @@ fn an_older_watermark_that_pglogical_copies_is_reported_and_repeats_nothing() {
         let server = Server::with_clock(&format!(
             "shared_preload_libraries = pglogical\nwal_level = logical\nidmint.node_id = {node}"
         ));
+        // Newer minor releases let only listed plugins decode the WAL.
+        if server.connect().try_text("SHOW output_plugin_libraries").is_ok() {
+            server.alter("output_plugin_libraries", "pglogical_output");
+        }
         let create = format!("SELECT pglogical.create_node('n{node}', '{}')", server.conninfo());
         server.connect().run(&format!("CREATE EXTENSION pglogical; {create}"));
         server

@@ -1,0 +1,101 @@
+//! A range of times, and the same range on the key.
+
+use ids::{Comparison, UnixMicros};
+use pgrx::pg_sys::{self, BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber};
+
+use super::expr::{Expr, Planner};
+use super::time::{Time, strategy_of};
+use crate::pg::tree::Routine;
+
+/// The limits that a key's time must all keep.
+pub struct Range {
+    pub time: Time,
+    pub limits: Vec<(Comparison, Expr)>,
+}
+
+impl Range {
+    /// The range of a call of `_between`.
+    pub fn of_between(call: Expr) -> Option<Self> {
+        let (time, arguments) = (Time::of_between(call)?, call.arguments());
+        let limits =
+            vec![(Comparison::AtOrAfter, arguments[1]), (Comparison::Before, arguments[2])];
+        Some(Self { time, limits })
+    }
+
+    /// The range of a comparison that has `time` on one `side`, 0 or 1.
+    pub fn of_comparison(clause: Expr, side: usize, time: Time) -> Option<Self> {
+        use Comparison::*;
+        // The strategies are <, <=, =, >= and >, so the other side's is their mirror image.
+        let strategy = strategy_of(clause.get::<pg_sys::OpExpr>()?.opno);
+        let comparisons: &[_] = match if side == 0 { strategy } else { 6 - strategy } {
+            1 => &[Before],
+            2 => &[AtOrBefore],
+            3 => &[AtOrAfter, AtOrBefore],
+            4 => &[AtOrAfter],
+            5 => &[After],
+            _ => return None,
+        };
+        let mut limit = clause.arguments()[1 - side];
+        if !limit.is_of(pg_sys::TIMESTAMPTZOID) {
+            let instant =
+                Routine::find(time.function)?.neighbour(c"idmint_instant", &[limit.type_oid()])?;
+            limit = Expr::call(instant, pg_sys::TIMESTAMPTZOID, &[limit]);
+        }
+        Some(Self {
+            time,
+            limits: comparisons.iter().map(|&comparison| (comparison, limit)).collect(),
+        })
+    }
+
+    /// The condition on the key. Its bounds are inclusive, so that partitions are pruned exactly.
+    /// A bound is NULL when no key passes it.
+    pub fn on_key(&self, planner: Planner) -> Option<Expr> {
+        let eras = if self.time.has_era() { 0..2 } else { 0..1 };
+        let ranges = eras.map(|era| self.in_era(era)).collect::<Option<Vec<_>>>()?;
+        Some(planner.fold_condition(Expr::any(&ranges)))
+    }
+
+    fn in_era(&self, era: i32) -> Option<Expr> {
+        let Time { kind, key, layout, function } = self.time;
+        let scope = layout.map(|(_, layout)| [layout, Expr::constant(pg_sys::INT4OID, era)]);
+        let mut bound = None;
+        let mut compare = |(comparison, limit): (Comparison, Expr)| {
+            let mut arguments = vec![limit, Expr::constant(pg_sys::TEXTOID, comparison.operator())];
+            arguments.extend(scope.into_iter().flatten());
+            if bound.is_none() {
+                let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
+                bound = Routine::find(function)?.neighbour(kind.bound, &types);
+            }
+            let strategy = if comparison.is_lower() {
+                BTGreaterEqualStrategyNumber
+            } else {
+                BTLessEqualStrategyNumber
+            };
+            Some(key.compare(
+                self.time.operator(strategy),
+                Expr::call(bound?, key.type_oid(), &arguments),
+            ))
+        };
+        let limits = self.limits.iter().copied().chain(self.open_ends(era));
+        Some(Expr::all(&limits.map(&mut compare).collect::<Option<Vec<_>>>()?))
+    }
+
+    /// Limits for the sides that have none, where values that are not IDs of the era lie beyond.
+    fn open_ends(&self, era: i32) -> impl Iterator<Item = (Comparison, Expr)> {
+        let is_open = move |&(side, end): &(Comparison, UnixMicros)| {
+            let last = self.time.layout.and_then(|(layout, _)| layout.bound(end, side, era != 0));
+            last.is_some_and(|last| last != i64::MIN && last != i64::MAX)
+                && self
+                    .limits
+                    .iter()
+                    .all(|(comparison, _)| comparison.is_lower() != side.is_lower())
+        };
+        [
+            (Comparison::After, UnixMicros::MINUS_INFINITY),
+            (Comparison::Before, UnixMicros::INFINITY),
+        ]
+        .into_iter()
+        .filter(is_open)
+        .map(|(side, end)| (side, Expr::constant(pg_sys::TIMESTAMPTZOID, end)))
+    }
+}

@@ -1,0 +1,129 @@
+//! The relation that a query reads: which of its columns are times, and what is built on them.
+
+use pgrx::pg_sys::{self, AttrNumber, Oid};
+
+use super::expr::{Expr, Planner};
+use super::time::Time;
+use crate::pg::settings;
+use crate::pg::tables::{PartitionKey, Table, family};
+use crate::pg::tree::node_as;
+
+/// One relation in a query.
+pub struct Source {
+    pub planner: Planner,
+    /// Its place in the query's list of relations.
+    pub place: pg_sys::Index,
+    /// `None` for a UNION ALL.
+    pub table: Option<Oid>,
+    pub has_children: bool,
+}
+
+/// What a table's indexes and partitions are built on.
+#[derive(PartialEq)]
+pub enum Basis {
+    /// The time itself, which must then stay as it is written.
+    Time,
+    Key,
+    Neither,
+}
+
+impl Source {
+    /// The time that `expr` is, if its key is of this relation and the setting allows a rewrite.
+    pub fn time_of(&self, expr: Expr) -> Option<Time> {
+        let time = Time::of_extractor(expr.bare()).or_else(|| self.generated(expr.bare()))?;
+        (self.has(time.key) && settings::rewrites_time_queries()).then_some(time)
+    }
+
+    /// Whether `key` comes from this relation alone.
+    pub fn has(&self, key: Expr) -> bool {
+        key.is_repeatable() && self.planner.reads(key, self.place) == (true, false)
+    }
+
+    /// Whether the table is built on `time`, which the query writes as `written`, or on its key.
+    pub fn basis(&self, time: Time, written: Expr) -> Basis {
+        let Some(table) = self.table.and_then(|table| Table::open(table, true)) else {
+            return Basis::Neither;
+        };
+        let (columns, expressions) = indexed(&table);
+        let stored = written.bare().get::<pg_sys::Var>().map(|column| column.varattno);
+        let is_time = |part: Expr| match part.get::<pg_sys::Var>() {
+            Some(column) => Some(column.varattno) == stored,
+            None => Time::of_extractor(part)
+                .is_some_and(|own| own.is_like(time) && own.column() == time.column()),
+        };
+        let has =
+            |column: Option<AttrNumber>| column.is_some_and(|column| columns.contains(&column));
+        if has(stored) || expressions.iter().any(|expression| expression.contains(&is_time)) {
+            Basis::Time
+        } else {
+            match time.column().and_then(|column| table.partitioned_by(column)) {
+                Some(PartitionKey::Column) => Basis::Key,
+                None if has(time.column()) => Basis::Key,
+                _ => Basis::Neither,
+            }
+        }
+    }
+
+    /// The time that a stored generated column holds, in this table and in all its children.
+    fn generated(&self, expr: Expr) -> Option<Time> {
+        let column =
+            *expr.get::<pg_sys::Var>().filter(|column| column.vartype == pg_sys::TIMESTAMPTZOID)?;
+        let table = self.table.filter(|_| column.varno as pg_sys::Index == self.place)?;
+        let time = self.generation(table, column.varattno)?;
+        // SAFETY: catalog lookups, inside the caller's transaction. The key is our own copy.
+        unsafe {
+            let key = node_as::<pg_sys::Var>(time.key.bare().node())?;
+            if self.has_children {
+                let [stored, source] =
+                    [column.varattno, key.varattno].map(|n| pg_sys::get_attname(table, n, false));
+                let agrees = |child| {
+                    self.generation(child, pg_sys::get_attnum(child, stored)).is_some_and(|own| {
+                        own.is_like(time) && own.column() == Some(pg_sys::get_attnum(child, source))
+                    })
+                };
+                family(table).into_iter().all(agrees).then_some(())?;
+            }
+            // From the query's column, the key gets its relation and the joins that can make it NULL.
+            let pg_sys::Var { varattno, vartype, vartypmod, .. } = *key;
+            let varnosyn = self.place;
+            *key = pg_sys::Var {
+                varattno,
+                vartype,
+                vartypmod,
+                varnosyn,
+                varattnosyn: varattno,
+                ..column
+            };
+        }
+        Some(time)
+    }
+
+    fn generation(&self, table: Oid, column: AttrNumber) -> Option<Time> {
+        // SAFETY: the table has this column, and if that is generated it has an expression.
+        let expression = unsafe {
+            if pg_sys::get_attgenerated(table, column) as u8 != pg_sys::ATTRIBUTE_GENERATED_STORED {
+                return None;
+            }
+            // Nothing checks what another server keeps in the column.
+            let table = Table::open(table, true)
+                .filter(|t| t.class().relkind as u8 != pg_sys::RELKIND_FOREIGN_TABLE)?;
+            Expr::new(pg_sys::build_column_default(table.0, column.into()))
+        };
+        Time::of_extractor(self.planner.fold(expression).bare())
+    }
+}
+
+/// The columns and expressions in a table's indexes and their conditions.
+fn indexed(table: &Table) -> (Vec<AttrNumber>, Vec<Expr>) {
+    let (mut columns, mut expressions) = (Vec::new(), Vec::new());
+    // SAFETY: the array has the length given beside it, and the expressions are copies.
+    unsafe {
+        for index in table.indexes(true).filter(|index| (*(*index.0).rd_index).indisvalid) {
+            let form = &*(*index.0).rd_index;
+            columns.extend(form.indkey.values.as_slice(form.indnkeyatts as _));
+            expressions.extend(Expr::of_list(pg_sys::RelationGetIndexExpressions(index.0)));
+            expressions.extend(Expr::of_list(pg_sys::RelationGetIndexPredicate(index.0)));
+        }
+    }
+    (columns, expressions)
+}
