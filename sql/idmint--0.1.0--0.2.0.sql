@@ -1,5 +1,39 @@
 \echo Use "ALTER EXTENSION idmint UPDATE" to load this file. \quit
 
+-- Name all that is in the way at once, instead of failing on the first.
+DO $$
+DECLARE
+    schema constant pg_catalog.text := '@extschema@.';
+    clashes pg_catalog.text;
+BEGIN
+    SELECT pg_catalog.string_agg(pg_catalog.pg_describe_object(class, object, 0), ', '::pg_catalog.text) INTO clashes FROM (
+        SELECT 'pg_catalog.pg_type'::pg_catalog.regclass, pg_catalog.to_regtype(pg_catalog.concat(schema, name))::pg_catalog.oid
+          FROM pg_catalog.unnest(ARRAY['ulid', 'typeid']) AS name
+        UNION ALL
+        SELECT 'pg_catalog.pg_proc', pg_catalog.to_regprocedure(pg_catalog.concat(schema, name))::pg_catalog.oid
+          FROM pg_catalog.unnest(ARRAY[
+            'snowflake_generate(id_layout, integer)', 'sonyflake_generate(id_layout, integer)', 'uuidv7_generate()',
+            'objectid_generate()', 'ulid_generate()', 'ulid_min(timestamptz)',
+            'ulid_max(timestamptz)', 'typeid_generate(text)', 'nanoid_generate(integer, text)',
+            'cuid2_generate(integer)', 'ksuid_generate()', 'ksuid_timestamp(text)',
+            'ksuid_decode(text)', 'tsid_encode(bigint)', 'tsid_decode(text)',
+            'xid_encode(objectid)', 'xid_decode(text)', 'uuid_encode(uuid, text)',
+            'uuid_decode(text, text)', 'sqids_encode(bigint[], text, integer)', 'sqids_decode(text, text)'
+          ]) AS name
+        UNION ALL
+        SELECT 'pg_catalog.pg_cast', oid FROM pg_catalog.pg_cast
+         WHERE castsource = ANY ('{text, varchar}'::pg_catalog.regtype[]::pg_catalog.oid[])
+           AND casttarget = ANY ('{objectid, id_layout}'::pg_catalog.regtype[]::pg_catalog.oid[])
+    ) AS found (class, object);
+    IF clashes IS NOT NULL THEN
+        RAISE duplicate_object USING
+            MESSAGE = 'idmint 0.2.0 adds objects whose names are in use',
+            DETAIL = pg_catalog.concat('They are: ', clashes, '.'),
+            HINT = 'Rename them or move them to another schema, and drop the casts. Then update again.';
+    END IF;
+END
+$$;
+
 -- Internal functions that the tools no longer use.
 DROP FUNCTION idmint_column_kind(regclass, name);
 DROP FUNCTION idmint_missing_ranges(regclass, text, timestamptz, timestamptz, interval, id_layout);
@@ -37,6 +71,328 @@ CREATE EVENT TRIGGER idmint_keep_schema_name ON ddl_command_end
 
 ALTER EVENT TRIGGER idmint_keep_schema_name ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER idmint_keep_schema_name IS 'refuses to rename the extension''s schema';
+
+CREATE CAST (text AS id_layout) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS id_layout) IS 'for parameters that a driver sends as text';
+
+CREATE CAST (varchar AS id_layout) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS id_layout) IS 'for parameters that a driver sends as varchar';
+
+CREATE CAST (text AS objectid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS objectid) IS 'for parameters that a driver sends as text';
+
+CREATE CAST (varchar AS objectid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS objectid) IS 'for parameters that a driver sends as varchar';
+
+CREATE TYPE ulid;
+
+CREATE FUNCTION ulid_in(cstring) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_in_wrapper';
+COMMENT ON FUNCTION ulid_in(cstring) IS 'I/O';
+
+CREATE FUNCTION ulid_out(ulid) RETURNS cstring
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_out_wrapper';
+COMMENT ON FUNCTION ulid_out(ulid) IS 'I/O';
+
+CREATE FUNCTION ulid_recv(internal) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'uuid_recv';
+COMMENT ON FUNCTION ulid_recv(internal) IS 'I/O';
+
+CREATE FUNCTION ulid_send(ulid) RETURNS bytea
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'uuid_send';
+COMMENT ON FUNCTION ulid_send(ulid) IS 'I/O';
+
+CREATE TYPE ulid (INPUT = ulid_in, OUTPUT = ulid_out, RECEIVE = ulid_recv, SEND = ulid_send, LIKE = uuid);
+COMMENT ON TYPE ulid IS '16 bytes that read and print as a ULID';
+
+CREATE CAST (uuid AS ulid) WITHOUT FUNCTION AS ASSIGNMENT;
+COMMENT ON CAST (uuid AS ulid) IS 'the same 16 bytes, so a column changes type without a rewrite';
+
+CREATE CAST (ulid AS uuid) WITHOUT FUNCTION AS ASSIGNMENT;
+COMMENT ON CAST (ulid AS uuid) IS 'the same 16 bytes';
+
+CREATE CAST (text AS ulid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS ulid) IS 'for parameters that a driver sends as text';
+
+CREATE CAST (varchar AS ulid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS ulid) IS 'for parameters that a driver sends as varchar';
+
+CREATE FUNCTION ulid_eq(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_eq';
+COMMENT ON FUNCTION ulid_eq(ulid, ulid) IS 'implementation of = operator';
+
+CREATE OPERATOR = (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_eq,
+    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES  -- noqa: LT01
+);
+COMMENT ON OPERATOR = (ulid, ulid) IS 'equal';
+
+CREATE FUNCTION ulid_ne(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_ne';
+COMMENT ON FUNCTION ulid_ne(ulid, ulid) IS 'implementation of <> operator';
+
+CREATE OPERATOR <> (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_ne,
+    COMMUTATOR = <>, NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel
+);
+COMMENT ON OPERATOR <> (ulid, ulid) IS 'not equal';
+
+CREATE FUNCTION ulid_lt(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_lt';
+COMMENT ON FUNCTION ulid_lt(ulid, ulid) IS 'implementation of < operator';
+
+CREATE OPERATOR < (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_lt,
+    COMMUTATOR = >, NEGATOR = >=, RESTRICT = scalarltsel, JOIN = scalarltjoinsel
+);
+COMMENT ON OPERATOR < (ulid, ulid) IS 'less than';
+
+CREATE FUNCTION ulid_le(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_le';
+COMMENT ON FUNCTION ulid_le(ulid, ulid) IS 'implementation of <= operator';
+
+CREATE OPERATOR <= (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_le,
+    COMMUTATOR = >=, NEGATOR = >, RESTRICT = scalarlesel, JOIN = scalarlejoinsel
+);
+COMMENT ON OPERATOR <= (ulid, ulid) IS 'less than or equal';
+
+CREATE FUNCTION ulid_gt(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_gt';
+COMMENT ON FUNCTION ulid_gt(ulid, ulid) IS 'implementation of > operator';
+
+CREATE OPERATOR > (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_gt,
+    COMMUTATOR = <, NEGATOR = <=, RESTRICT = scalargtsel, JOIN = scalargtjoinsel
+);
+COMMENT ON OPERATOR > (ulid, ulid) IS 'greater than';
+
+CREATE FUNCTION ulid_ge(ulid, ulid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_ge';
+COMMENT ON FUNCTION ulid_ge(ulid, ulid) IS 'implementation of >= operator';
+
+CREATE OPERATOR >= (
+    LEFTARG = ulid, RIGHTARG = ulid, FUNCTION = ulid_ge,
+    COMMUTATOR = <=, NEGATOR = <, RESTRICT = scalargesel, JOIN = scalargejoinsel
+);
+COMMENT ON OPERATOR >= (ulid, ulid) IS 'greater than or equal';
+
+CREATE FUNCTION ulid_smaller(ulid, ulid) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_smaller_wrapper';
+COMMENT ON FUNCTION ulid_smaller(ulid, ulid) IS 'min support';
+
+CREATE AGGREGATE min(ulid) (
+    SFUNC = ulid_smaller, COMBINEFUNC = ulid_smaller, STYPE = ulid,
+    SORTOP = <, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE min(ulid) IS 'the lowest ULID';
+
+CREATE FUNCTION ulid_larger(ulid, ulid) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_larger_wrapper';
+COMMENT ON FUNCTION ulid_larger(ulid, ulid) IS 'max support';
+
+CREATE AGGREGATE max(ulid) (
+    SFUNC = ulid_larger, COMBINEFUNC = ulid_larger, STYPE = ulid,
+    SORTOP = >, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE max(ulid) IS 'the highest ULID';
+
+CREATE FUNCTION ulid_cmp(ulid, ulid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'uuid_cmp';
+COMMENT ON FUNCTION ulid_cmp(ulid, ulid) IS 'B-tree support';
+
+CREATE FUNCTION ulid_sortsupport(internal) RETURNS void
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'uuid_sortsupport';
+COMMENT ON FUNCTION ulid_sortsupport(internal) IS 'sort support';
+
+CREATE OPERATOR CLASS ulid_ops DEFAULT FOR TYPE ulid USING btree AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 ulid_cmp(ulid, ulid),
+    FUNCTION 2 ulid_sortsupport(internal),
+    FUNCTION 4 btequalimage(oid);
+COMMENT ON OPERATOR CLASS ulid_ops USING btree IS 'ULIDs in the order of their bytes';
+COMMENT ON OPERATOR FAMILY ulid_ops USING btree IS 'ULIDs in the order of their bytes';
+
+CREATE FUNCTION ulid_hash(ulid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'uuid_hash';
+COMMENT ON FUNCTION ulid_hash(ulid) IS 'hash support';
+
+CREATE FUNCTION ulid_hash_extended(ulid, bigint) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'uuid_hash_extended';
+COMMENT ON FUNCTION ulid_hash_extended(ulid, bigint) IS 'hash support';
+
+CREATE OPERATOR CLASS ulid_ops DEFAULT FOR TYPE ulid USING hash AS
+    OPERATOR 1 =,
+    FUNCTION 1 ulid_hash(ulid),
+    FUNCTION 2 ulid_hash_extended(ulid, bigint);
+COMMENT ON OPERATOR CLASS ulid_ops USING hash IS 'ULIDs by the hash of their bytes';
+COMMENT ON OPERATOR FAMILY ulid_ops USING hash IS 'ULIDs by the hash of their bytes';
+
+CREATE OPERATOR CLASS ulid_minmax_ops DEFAULT FOR TYPE ulid USING brin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 brin_minmax_opcinfo(internal),
+    FUNCTION 2 brin_minmax_add_value(internal, internal, internal, internal),
+    FUNCTION 3 brin_minmax_consistent(internal, internal, internal),
+    FUNCTION 4 brin_minmax_union(internal, internal, internal);
+COMMENT ON OPERATOR CLASS ulid_minmax_ops USING brin IS 'ranges of ULIDs';
+COMMENT ON OPERATOR FAMILY ulid_minmax_ops USING brin IS 'ranges of ULIDs';
+
+CREATE TYPE typeid;
+
+CREATE FUNCTION typeid_in(cstring) RETURNS typeid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_in_wrapper';
+COMMENT ON FUNCTION typeid_in(cstring) IS 'I/O';
+
+CREATE FUNCTION typeid_out(typeid) RETURNS cstring
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_out_wrapper';
+COMMENT ON FUNCTION typeid_out(typeid) IS 'I/O';
+
+CREATE FUNCTION typeid_recv(internal) RETURNS typeid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_recv_wrapper';
+COMMENT ON FUNCTION typeid_recv(internal) IS 'I/O';
+
+CREATE FUNCTION typeid_send(typeid) RETURNS bytea
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_send_wrapper';
+COMMENT ON FUNCTION typeid_send(typeid) IS 'I/O';
+
+CREATE TYPE typeid (
+    INPUT = typeid_in, OUTPUT = typeid_out, RECEIVE = typeid_recv, SEND = typeid_send,
+    INTERNALLENGTH = VARIABLE, STORAGE = main
+);
+COMMENT ON TYPE typeid IS 'a prefix and a UUID, which read and print as a TypeID';
+
+CREATE FUNCTION typeid_to_uuid(typeid) RETURNS uuid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_to_uuid_wrapper';
+COMMENT ON FUNCTION typeid_to_uuid(typeid) IS 'cast';
+
+CREATE CAST (typeid AS uuid) WITH FUNCTION typeid_to_uuid(typeid);
+COMMENT ON CAST (typeid AS uuid) IS 'without the prefix';
+
+CREATE CAST (text AS typeid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS typeid) IS 'for parameters that a driver sends as text';
+
+CREATE CAST (varchar AS typeid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS typeid) IS 'for parameters that a driver sends as varchar';
+
+CREATE FUNCTION typeid_eq(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteaeq';
+COMMENT ON FUNCTION typeid_eq(typeid, typeid) IS 'implementation of = operator';
+
+CREATE OPERATOR = (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_eq,
+    COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES, MERGES  -- noqa: LT01
+);
+COMMENT ON OPERATOR = (typeid, typeid) IS 'equal';
+
+CREATE FUNCTION typeid_ne(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteane';
+COMMENT ON FUNCTION typeid_ne(typeid, typeid) IS 'implementation of <> operator';
+
+CREATE OPERATOR <> (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_ne,
+    COMMUTATOR = <>, NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel
+);
+COMMENT ON OPERATOR <> (typeid, typeid) IS 'not equal';
+
+CREATE FUNCTION typeid_lt(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'bytealt';
+COMMENT ON FUNCTION typeid_lt(typeid, typeid) IS 'implementation of < operator';
+
+CREATE OPERATOR < (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_lt,
+    COMMUTATOR = >, NEGATOR = >=, RESTRICT = scalarltsel, JOIN = scalarltjoinsel
+);
+COMMENT ON OPERATOR < (typeid, typeid) IS 'less than';
+
+CREATE FUNCTION typeid_le(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteale';
+COMMENT ON FUNCTION typeid_le(typeid, typeid) IS 'implementation of <= operator';
+
+CREATE OPERATOR <= (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_le,
+    COMMUTATOR = >=, NEGATOR = >, RESTRICT = scalarlesel, JOIN = scalarlejoinsel
+);
+COMMENT ON OPERATOR <= (typeid, typeid) IS 'less than or equal';
+
+CREATE FUNCTION typeid_gt(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteagt';
+COMMENT ON FUNCTION typeid_gt(typeid, typeid) IS 'implementation of > operator';
+
+CREATE OPERATOR > (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_gt,
+    COMMUTATOR = <, NEGATOR = <=, RESTRICT = scalargtsel, JOIN = scalargtjoinsel
+);
+COMMENT ON OPERATOR > (typeid, typeid) IS 'greater than';
+
+CREATE FUNCTION typeid_ge(typeid, typeid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteage';
+COMMENT ON FUNCTION typeid_ge(typeid, typeid) IS 'implementation of >= operator';
+
+CREATE OPERATOR >= (
+    LEFTARG = typeid, RIGHTARG = typeid, FUNCTION = typeid_ge,
+    COMMUTATOR = <=, NEGATOR = <, RESTRICT = scalargesel, JOIN = scalargejoinsel
+);
+COMMENT ON OPERATOR >= (typeid, typeid) IS 'greater than or equal';
+
+CREATE FUNCTION typeid_smaller(typeid, typeid) RETURNS typeid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_smaller_wrapper';
+COMMENT ON FUNCTION typeid_smaller(typeid, typeid) IS 'min support';
+
+CREATE AGGREGATE min(typeid) (
+    SFUNC = typeid_smaller, COMBINEFUNC = typeid_smaller, STYPE = typeid,
+    SORTOP = <, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE min(typeid) IS 'the lowest TypeID';
+
+CREATE FUNCTION typeid_larger(typeid, typeid) RETURNS typeid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_larger_wrapper';
+COMMENT ON FUNCTION typeid_larger(typeid, typeid) IS 'max support';
+
+CREATE AGGREGATE max(typeid) (
+    SFUNC = typeid_larger, COMBINEFUNC = typeid_larger, STYPE = typeid,
+    SORTOP = >, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE max(typeid) IS 'the highest TypeID';
+
+CREATE FUNCTION typeid_cmp(typeid, typeid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE internal AS 'byteacmp';
+COMMENT ON FUNCTION typeid_cmp(typeid, typeid) IS 'B-tree support';
+
+CREATE FUNCTION typeid_sortsupport(internal) RETURNS void
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_sortsupport_wrapper';
+COMMENT ON FUNCTION typeid_sortsupport(internal) IS 'sort support';
+
+CREATE OPERATOR CLASS typeid_ops DEFAULT FOR TYPE typeid USING btree AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 typeid_cmp(typeid, typeid),
+    FUNCTION 2 typeid_sortsupport(internal),
+    FUNCTION 4 btequalimage(oid);
+COMMENT ON OPERATOR CLASS typeid_ops USING btree IS 'TypeIDs in the order of their bytes';
+COMMENT ON OPERATOR FAMILY typeid_ops USING btree IS 'TypeIDs in the order of their bytes';
+
+CREATE FUNCTION typeid_hash(typeid) RETURNS integer
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'hashvarlena';
+COMMENT ON FUNCTION typeid_hash(typeid) IS 'hash support';
+
+CREATE FUNCTION typeid_hash_extended(typeid, bigint) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'hashvarlenaextended';
+COMMENT ON FUNCTION typeid_hash_extended(typeid, bigint) IS 'hash support';
+
+CREATE OPERATOR CLASS typeid_ops DEFAULT FOR TYPE typeid USING hash AS
+    OPERATOR 1 =,
+    FUNCTION 1 typeid_hash(typeid),
+    FUNCTION 2 typeid_hash_extended(typeid, bigint);
+COMMENT ON OPERATOR CLASS typeid_ops USING hash IS 'TypeIDs by the hash of their bytes';
+COMMENT ON OPERATOR FAMILY typeid_ops USING hash IS 'TypeIDs by the hash of their bytes';
+
+CREATE OPERATOR CLASS typeid_minmax_ops DEFAULT FOR TYPE typeid USING brin AS
+    OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
+    FUNCTION 1 brin_minmax_opcinfo(internal),
+    FUNCTION 2 brin_minmax_add_value(internal, internal, internal, internal),
+    FUNCTION 3 brin_minmax_consistent(internal, internal, internal),
+    FUNCTION 4 brin_minmax_union(internal, internal, internal);
+COMMENT ON OPERATOR CLASS typeid_minmax_ops USING brin IS 'ranges of TypeIDs';
+COMMENT ON OPERATOR FAMILY typeid_minmax_ops USING brin IS 'ranges of TypeIDs';
 COMMENT ON FUNCTION idmint_between_support(internal)
     IS 'internal: lets the planner use a key for queries on its time';
 
@@ -140,6 +496,106 @@ CREATE OR REPLACE FUNCTION objectid_between(
 ) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
     RETURN id >= idmint_objectid_first(since, until) AND id <= idmint_objectid_last(since, until);
 
+CREATE FUNCTION ulid_generate() RETURNS ulid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_make_v7_wrapper';
+COMMENT ON FUNCTION ulid_generate() IS 'a ULID above all earlier ones, which is a version 7 UUID too';
+
+CREATE FUNCTION ulid_timestamp(id ulid) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_time_wrapper';
+COMMENT ON FUNCTION ulid_timestamp(ulid) IS 'the time in a ULID';
+
+CREATE FUNCTION ulid_min(at timestamptz) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_min_wrapper';
+COMMENT ON FUNCTION ulid_min(timestamptz) IS 'the lowest ULID of the nearest millisecond';
+
+CREATE FUNCTION ulid_max(at timestamptz) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_max_wrapper';
+COMMENT ON FUNCTION ulid_max(timestamptz) IS 'the highest ULID of the nearest millisecond';
+
+CREATE FUNCTION ulid_between(id ulid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_between_wrapper';
+COMMENT ON FUNCTION ulid_between(ulid, timestamptz, timestamptz)
+    IS 'whether a ULID is from since up to, but not at, until; uses an index on id';
+
+CREATE FUNCTION idmint_ulid_bound(at timestamptz, comparison text) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_bound_wrapper';
+COMMENT ON FUNCTION idmint_ulid_bound(timestamptz, text)
+    IS 'internal: the nearest ULID whose time passes a comparison, or NULL';
+
+CREATE FUNCTION typeid_generate(prefix text) RETURNS typeid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_generate_wrapper';
+COMMENT ON FUNCTION typeid_generate(text) IS 'a TypeID above all earlier ones of its prefix';
+
+CREATE FUNCTION typeid_prefix(id typeid) RETURNS text
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_type_wrapper';
+COMMENT ON FUNCTION typeid_prefix(typeid) IS 'the type in a TypeID';
+
+CREATE FUNCTION typeid_timestamp(id typeid) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_timestamp_wrapper';
+COMMENT ON FUNCTION typeid_timestamp(typeid) IS 'the time in a TypeID whose UUID is of version 7, else NULL';
+
+CREATE FUNCTION idmint_typeid_bound(at timestamptz, comparison text, prefix text) RETURNS typeid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_bound_wrapper';
+COMMENT ON FUNCTION idmint_typeid_bound(timestamptz, text, text)
+    IS 'internal: the nearest TypeID of a prefix whose time passes a comparison, or NULL';
+
+CREATE FUNCTION nanoid_generate(length integer DEFAULT 21, alphabet text DEFAULT NULL) RETURNS text
+    VOLATILE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'nanoid_generate_wrapper';
+COMMENT ON FUNCTION nanoid_generate(integer, text)
+    IS 'random characters of an alphabet, by default NanoID''s';
+
+CREATE FUNCTION cuid2_generate(length integer DEFAULT 24) RETURNS text
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'cuid2_generate_wrapper';
+COMMENT ON FUNCTION cuid2_generate(integer) IS 'a random letter, and then random letters and digits';
+
+CREATE FUNCTION ksuid_generate() RETURNS text
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ksuid_generate_wrapper';
+COMMENT ON FUNCTION ksuid_generate() IS 'a KSUID of this second';
+
+CREATE FUNCTION ksuid_timestamp(ksuid text) RETURNS timestamptz
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ksuid_timestamp_wrapper';
+COMMENT ON FUNCTION ksuid_timestamp(text) IS 'the second in which a KSUID was made';
+
+CREATE FUNCTION ksuid_decode(ksuid text) RETURNS bytea
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ksuid_decode_wrapper';
+COMMENT ON FUNCTION ksuid_decode(text) IS 'the 20 bytes of a KSUID';
+
+CREATE FUNCTION tsid_encode(id bigint) RETURNS text
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'tsid_encode_wrapper';
+COMMENT ON FUNCTION tsid_encode(bigint) IS 'a 64-bit ID as a TSID';
+
+CREATE FUNCTION tsid_decode(tsid text) RETURNS bigint
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'tsid_decode_wrapper';
+COMMENT ON FUNCTION tsid_decode(text) IS 'the 64-bit ID in a TSID';
+
+CREATE FUNCTION xid_encode(id objectid) RETURNS text
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'xid_encode_wrapper';
+COMMENT ON FUNCTION xid_encode(objectid) IS 'the xid with the same 12 bytes';
+
+CREATE FUNCTION xid_decode(xid text) RETURNS objectid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'xid_decode_wrapper';
+COMMENT ON FUNCTION xid_decode(text) IS 'the 12 bytes of an xid';
+
+CREATE FUNCTION uuid_encode(id uuid, form text) RETURNS text
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_encode_wrapper';
+COMMENT ON FUNCTION uuid_encode(uuid, text)
+    IS 'a UUID in 22 characters: base58, flickr, base57 or base64url';
+
+CREATE FUNCTION uuid_decode(digits text, form text) RETURNS uuid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_decode_wrapper';
+COMMENT ON FUNCTION uuid_decode(text, text) IS 'the UUID in 22 characters of a form';
+
+CREATE FUNCTION sqids_encode(numbers bigint[], alphabet text DEFAULT NULL, min_length integer DEFAULT 0) RETURNS text
+    IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'sqids_encode_wrapper';
+COMMENT ON FUNCTION sqids_encode(bigint[], text, integer) IS 'numbers as a short word, which is no secret';
+
+CREATE FUNCTION sqids_decode(id text, alphabet text DEFAULT NULL) RETURNS bigint[]
+    IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'sqids_decode_wrapper';
+COMMENT ON FUNCTION sqids_decode(text, text) IS 'the numbers in a Sqids ID';
+
 CREATE OR REPLACE FUNCTION idmint_advance(at timestamptz) RETURNS void
     VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'advance_wrapper';
 COMMENT ON FUNCTION idmint_advance(timestamptz)
@@ -222,6 +678,13 @@ STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                           at + (key.high::text <> @extschema@.objectid_min(at)::text)::integer * interval ''1 s'']
                FROM @extschema@.objectid_timestamp(key.high) AS at)',
            '@extschema@.idmint_objectid_at(key.at, key.number)'
+    UNION ALL
+    SELECT '@extschema@.ulid', NULL, '@extschema@.ulid',
+           'ARRAY[@extschema@.ulid_min(key.at)]',
+           '(SELECT ARRAY[@extschema@.ulid_timestamp(key.low),
+                          at + (key.high::text <> @extschema@.ulid_min(at)::text)::integer * interval ''1 ms'']
+               FROM @extschema@.ulid_timestamp(key.high) AS at)',
+           '@extschema@.ulid_encode(@extschema@.uuidv7_at(key.at))'
 $$;
 COMMENT ON FUNCTION idmint_kinds() IS 'internal: every kind of ID that the tools support';
 

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::check;
 
-const VALID: [&str; 9] = [
+const VALID: [&str; 14] = [
     r#"{"base": "sonyflake", "epoch_ms": 1622505600000, "tick_ms": 100, "era": true}"#,
     "3:7",
     "ObjectId('65920080aabbccddee112233')",
@@ -15,6 +15,11 @@ const VALID: [&str; 9] = [
     "LygHa16AHYF",
     "-9223372036854775808",
     "twitter",
+    "aWgEPTl1tmebfsQzFP4bxwgy80V",
+    "9m4e2mr0ui3e8a215n4g",
+    "FZZZZZZZZZZZZ",
+    "YcVfxkQb6JRzqk5kF2tNLv",
+    "86Rf07xd4z",
 ];
 
 #[test]

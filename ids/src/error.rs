@@ -14,6 +14,8 @@ pub enum Error {
     Syntax { kind: &'static str, input: String, reason: String, form: &'static str },
     /// Options that do not add up to a layout.
     InvalidLayout { reason: String },
+    /// An argument that is wrong for a `reason` other than its size. `form` says what is right.
+    InvalidArgument { what: &'static str, reason: String, form: &'static str },
     /// A node too wide for the layout.
     NodeDoesNotFit { node: Node, layout: Layout },
     /// An ID with bits that the layout does not have.

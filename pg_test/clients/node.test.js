@@ -60,8 +60,8 @@ test("we read bson's ObjectIds, in each form that it writes", async () => {
   for (const id of [new ObjectId(), ObjectId.createFromTime(2 ** 32 - 1)]) {
     const read = await rows(
       `SELECT DISTINCT id, objectid_timestamp(id) AS at
-         FROM unnest(ARRAY[$1::objectid, $2::objectid, $3::jsonb::objectid, $4::bytea::objectid]) AS id`,
-      [id.toHexString(), id.inspect(), EJSON.stringify(id), id.id],
+         FROM unnest(ARRAY[$1::objectid, $2::objectid, $3::jsonb::objectid, $4::bytea::objectid, $5]) AS id`,
+      [id.toHexString(), id.inspect(), EJSON.stringify(id), id.id, id],
     );
     assert.deepEqual(read, [{ id: id.toHexString(), at: id.getTimestamp() }]);
   }

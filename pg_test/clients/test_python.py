@@ -1,16 +1,19 @@
-"""psycopg and an independent AES-SIV, against the server that PGHOST names."""
+"""psycopg, and independent AES-SIV and text forms, against the server that PGHOST names."""
 
 import base64
 import datetime
 import random
 import uuid
 
+import base58
 import psycopg
 import pytest
+import shortuuid
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
 from psycopg.types import TypeInfo
+from tsidpy import TSID
 
 
 @pytest.fixture
@@ -41,6 +44,8 @@ def test_generated_ids_come_back_as_python_values(conn, binary):
         ("sonyflake", "-2", (-2).to_bytes(8, "big", signed=True)),
         ("objectid", "65920080aabbccddee112233", bytes.fromhex("65920080aabbccddee112233")),
         ("id_layout", "discord", b"discord"),
+        ("ulid", "00000000000000000000000011", (33).to_bytes(16, "big")),
+        ("typeid", "user_00000000000000000000000011", b"user_00000000000000000000000011"),
     ],
 )
 def test_each_type_travels_as_text_and_as_binary(conn, name, text, wire):
@@ -78,3 +83,28 @@ def test_tokens_are_those_of_an_independent_aes_siv(conn, kind, size, to_text):
             token,
             to_text(raw),
         )
+
+
+@pytest.mark.parametrize(
+    ("form", "encode"),
+    [
+        ("base57", shortuuid.encode),
+        ("base58", lambda value: base58.b58encode_int(value.int).decode().rjust(22, "1")),
+        ("base64url", lambda value: base64.urlsafe_b64encode(value.bytes).decode()[:22]),
+    ],
+)
+def test_short_uuids_are_those_of_their_own_libraries(conn, form, encode):
+    source = random.Random(2)
+    for bits in range(1, 129):
+        value = uuid.UUID(int=source.getrandbits(bits))
+        sql = "SELECT uuid_encode(%s, %s), uuid_decode(%s, %s)"
+        assert one(conn, sql, value, form, encode(value), form) == (encode(value), value)
+
+
+def test_tsids_are_those_of_tsidpy(conn):
+    (ours,) = one(conn, "SELECT tsid_encode(snowflake_generate('tsid'))")
+    for tsid in [TSID.from_string(ours), TSID.create()]:
+        sql = "SELECT id, tsid_encode(id), snowflake_timestamp(id, 'tsid') FROM tsid_decode(%s) id"
+        number, text, time = one(conn, sql, tsid.to_string())
+        assert (number, text) == (tsid.number, tsid.to_string())
+        assert round(time.timestamp() * 1000) == tsid.timestamp

@@ -41,6 +41,13 @@ STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                           at + (key.high::text <> @extschema@.objectid_min(at)::text)::integer * interval ''1 s'']
                FROM @extschema@.objectid_timestamp(key.high) AS at)',
            '@extschema@.idmint_objectid_at(key.at, key.number)'
+    UNION ALL
+    SELECT '@extschema@.ulid', NULL, '@extschema@.ulid',
+           'ARRAY[@extschema@.ulid_min(key.at)]',
+           '(SELECT ARRAY[@extschema@.ulid_timestamp(key.low),
+                          at + (key.high::text <> @extschema@.ulid_min(at)::text)::integer * interval ''1 ms'']
+               FROM @extschema@.ulid_timestamp(key.high) AS at)',
+           '@extschema@.ulid_encode(@extschema@.uuidv7_at(key.at))'
 $$;
 COMMENT ON FUNCTION idmint_kinds() IS 'internal: every kind of ID that the tools support';
 

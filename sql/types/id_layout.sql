@@ -24,6 +24,11 @@ CREATE TYPE id_layout (
 );
 COMMENT ON TYPE id_layout IS 'how a 64-bit ID is cut: a preset''s name, or JSON';
 
+CREATE CAST (text AS id_layout) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS id_layout) IS 'for parameters that a driver sends as text';
+CREATE CAST (varchar AS id_layout) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS id_layout) IS 'for parameters that a driver sends as varchar';
+
 CREATE FUNCTION make_id_layout(
     base id_layout DEFAULT 'twitter',
     epoch timestamptz DEFAULT NULL,

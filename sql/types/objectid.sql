@@ -24,7 +24,12 @@ CREATE TYPE objectid (
 );
 COMMENT ON TYPE objectid IS 'MongoDB''s ObjectId: seconds, a random value and a counter';
 
--- Casts. Those with text go through the I/O functions, and need no declaration.
+-- Casts
+
+CREATE CAST (text AS objectid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (text AS objectid) IS 'for parameters that a driver sends as text';
+CREATE CAST (varchar AS objectid) WITH INOUT AS IMPLICIT;
+COMMENT ON CAST (varchar AS objectid) IS 'for parameters that a driver sends as varchar';
 
 CREATE FUNCTION objectid_from_bytea(bytea) RETURNS objectid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_from_bytea_wrapper';

@@ -4,9 +4,12 @@
 
 mod flake;
 mod layout;
+mod masks;
 mod migration;
 mod objectid;
 mod operations;
 mod ranges;
 mod text;
+mod typeid;
+mod ulid;
 mod uuid;

@@ -91,7 +91,7 @@ fn objectid_larger(a: ObjectId, b: ObjectId) -> ObjectId {
 }
 
 fn objectid_sortsupport(support: SortSupport) {
-    pg::support_sort(support);
+    pg::support_objectid_sort(support);
 }
 
 fn objectid_hash(id: ObjectId) -> i32 {

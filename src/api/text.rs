@@ -1,88 +1,88 @@
-//! Text forms and masking.
+//! IDs that are kept as text, and other ways to write those that are not.
 
-use ids::text::{Mask, TypeId, base62, ulid};
+use ids::text::{ShortForm, base62, ksuid, random, sqids, tsid, xid};
 use ids::{ObjectId, UnixMicros, Uuid};
 
-use crate::pg::{self, OrReport, Text, export};
+use crate::pg::{self, Backend, OrReport, Text, Unicode, export};
 
-fn ulid_encode(id: Uuid) -> String {
-    ulid::encode(id)
+fn nanoid_generate(length: Option<i32>, alphabet: Option<Text>) -> Option<Unicode> {
+    Some(Unicode(random::nanoid(length?, alphabet.map(pg::utf8), &mut Backend).or_report()))
 }
 
-fn ulid_decode(ulid: Text<'_>) -> Uuid {
-    ulid::decode(ulid).or_report()
+fn cuid2_generate(length: i32) -> String {
+    random::cuid2(length, &mut Backend).or_report()
 }
 
-fn ulid_timestamp(ulid: Text<'_>) -> UnixMicros {
-    ulid::time(ulid).or_report()
+fn ksuid_generate() -> String {
+    ksuid::generate(pg::now(), &mut Backend).or_report()
 }
 
-fn typeid_encode(prefix: Text<'_>, id: Uuid) -> String {
-    TypeId::new(prefix, id).or_report().encode()
+fn ksuid_timestamp(ksuid: Text) -> UnixMicros {
+    ksuid::time(ksuid).or_report()
 }
 
-fn typeid_decode(typeid: Text<'_>) -> Uuid {
-    TypeId::parse(typeid).or_report().id
+fn ksuid_decode(ksuid: Text) -> Vec<u8> {
+    ksuid::decode(ksuid).or_report().into()
 }
 
-fn typeid_decode_as(typeid: Text<'_>, prefix: Text<'_>) -> Uuid {
-    TypeId::parse(typeid).or_report().id_of_type(prefix).or_report()
+fn xid_encode(id: ObjectId) -> String {
+    xid::encode(id)
 }
 
-fn typeid_prefix(typeid: Text<'_>) -> &'_ str {
-    TypeId::parse(typeid).or_report().prefix
+fn xid_decode(xid: Text) -> ObjectId {
+    xid::decode(xid).or_report()
+}
+
+fn tsid_encode(id: i64) -> String {
+    tsid::encode(id)
+}
+
+fn tsid_decode(tsid: Text) -> i64 {
+    tsid::decode(tsid).or_report()
+}
+
+fn uuid_encode(id: Uuid, form: Text) -> String {
+    ShortForm::named(form).or_report().encode(id)
+}
+
+fn uuid_decode(digits: Text, form: Text) -> Uuid {
+    ShortForm::named(form).and_then(|form| form.decode(digits)).or_report()
 }
 
 fn base62_encode(id: i64) -> String {
     base62::encode(id)
 }
 
-fn base62_decode(digits: Text<'_>) -> i64 {
+fn base62_decode(digits: Text) -> i64 {
     base62::decode(digits).or_report()
 }
 
-fn id_mask_bigint(id: i64, key: &[u8], context: Text<'_>) -> String {
-    mask(key, context).hide(&id.to_be_bytes())
+fn sqids_encode(
+    numbers: Option<Vec<Option<i64>>>,
+    alphabet: Option<Text>,
+    min_length: Option<i32>,
+) -> Option<String> {
+    Some(sqids::encode(&numbers?, alphabet, min_length?).or_report())
 }
 
-fn id_mask_uuid(id: Uuid, key: &[u8], context: Text<'_>) -> String {
-    mask(key, context).hide(&id.to_bytes())
-}
-
-fn id_mask_objectid(id: ObjectId, key: &[u8], context: Text<'_>) -> String {
-    mask(key, context).hide(&id.to_bytes())
-}
-
-fn id_unmask_bigint(token: Text<'_>, key: &[u8], context: Text<'_>) -> Option<i64> {
-    mask(key, context).reveal(token).map(i64::from_be_bytes)
-}
-
-fn id_unmask_uuid(token: Text<'_>, key: &[u8], context: Text<'_>) -> Option<Uuid> {
-    mask(key, context).reveal(token).map(Uuid::from_bytes)
-}
-
-fn id_unmask_objectid(token: Text<'_>, key: &[u8], context: Text<'_>) -> Option<ObjectId> {
-    mask(key, context).reveal(token).map(ObjectId::from_bytes)
-}
-
-fn mask<'a>(key: &[u8], context: Text<'a>) -> Mask<'a> {
-    Mask::new(key, pg::utf8(context)).or_report()
+fn sqids_decode(id: Option<Text>, alphabet: Option<Text>) -> Option<Vec<i64>> {
+    Some(sqids::decode(id?, alphabet).or_report())
 }
 
 export!(
-    ulid_encode,
-    ulid_decode,
-    ulid_timestamp,
-    typeid_encode,
-    typeid_decode,
-    typeid_decode_as,
-    typeid_prefix,
+    nanoid_generate,
+    cuid2_generate,
+    ksuid_generate,
+    ksuid_timestamp,
+    ksuid_decode,
+    xid_encode,
+    xid_decode,
+    tsid_encode,
+    tsid_decode,
+    uuid_encode,
+    uuid_decode,
     base62_encode,
     base62_decode,
-    id_mask_bigint,
-    id_mask_uuid,
-    id_mask_objectid,
-    id_unmask_bigint,
-    id_unmask_uuid,
-    id_unmask_objectid
+    sqids_encode,
+    sqids_decode
 );

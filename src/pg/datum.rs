@@ -1,7 +1,8 @@
 //! Rust's values as the arguments and results of SQL functions.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 
+use ids::text::TypeId;
 use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
 use pgrx::pg_sys::{self, Datum};
 use pgrx::{FromDatum, IntoDatum};
@@ -15,6 +16,9 @@ pub type Text<'a> = &'a [u8];
 
 /// A `cstring` result, which is what a type's output function returns.
 pub struct Printed<T>(pub T);
+
+/// A `text` result that may not be ASCII, and so must be put into the database's encoding.
+pub struct Unicode(pub String);
 
 /// An argument of the SQL type `internal`: a pointer to something of the server's.
 pub struct Internal<'call, T>(pub(super) &'call mut T);
@@ -88,6 +92,9 @@ argument!(i32, |datum| datum.value() as i32);
 argument!(i64, |datum| datum.value() as i64);
 argument!(&'call CStr, |datum| CStr::from_ptr(datum.cast_mut_ptr()));
 argument!(&'call [u8], |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
+argument!(Vec<Option<i64>>, |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
+argument!(TypeId<'call>, |datum| Self::from_stored(Argument::from_datum(datum))
+    .expect("it is whole"));
 argument!(StoredLayout, |datum| Self(u128::from_le_bytes(*datum.cast_mut_ptr())));
 argument!(Layout, |datum| StoredLayout::from_datum(datum).into());
 argument!(UnixMicros, |datum| unix_micros(datum.value() as i64));
@@ -101,6 +108,8 @@ value!(&[u8], |bytes| IntoDatum::into_datum(bytes));
 value!(Vec<u8>, |bytes| Value::into_datum(bytes.as_slice()));
 value!(&str, |text| Value::into_datum(text.as_bytes()));
 value!(String, |text| Value::into_datum(text.as_bytes()));
+value!(Vec<i64>, |numbers| IntoDatum::into_datum(numbers));
+value!(TypeId<'_>, |id| Value::into_datum(id.to_stored()));
 value!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
 value!(UnixMicros, |time| Datum::from(timestamptz(time)));
 value!(*mut pg_sys::Node, |node| Datum::from(node));
@@ -119,6 +128,13 @@ impl<T: Value> Value for Option<T> {
     #[inline(always)]
     fn into_datum(self) -> Option<Datum> {
         self?.into_datum()
+    }
+}
+
+impl Value for Unicode {
+    #[inline]
+    fn into_datum(self) -> Option<Datum> {
+        Value::into_datum(converted(self.0.as_bytes(), pg_sys::pg_any_to_server))
     }
 }
 
@@ -162,14 +178,19 @@ fn allocate<const N: usize>(bytes: [u8; N]) -> Datum {
 
 /// The same text in UTF-8, whatever the database's encoding.
 pub fn utf8(text: Text<'_>) -> &[u8] {
+    converted(text, pg_sys::pg_server_to_any)
+}
+
+/// `text` after a conversion between UTF-8 and the database's encoding.
+#[inline]
+fn converted(text: &[u8], convert: unsafe fn(*const c_char, c_int, c_int) -> *mut c_char) -> &[u8] {
     if text.is_ascii() {
         return text;
     }
     // SAFETY: the server returns `text` itself, or a C string that lasts as long as the call.
     unsafe {
         let start = text.as_ptr().cast();
-        let converted =
-            pg_sys::pg_server_to_any(start, text.len() as _, pg_sys::pg_enc::PG_UTF8 as _);
+        let converted = convert(start, text.len() as _, pg_sys::pg_enc::PG_UTF8 as _);
         if converted.cast_const() == start { text } else { CStr::from_ptr(converted).to_bytes() }
     }
 }

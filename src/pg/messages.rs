@@ -35,6 +35,12 @@ pub fn describe(error: Error) -> Words {
             format!("In this layout, {reason}."),
             "Whatever is not given comes from the base layout.",
         ),
+        Error::InvalidArgument { what, reason, form } => words(
+            ERRCODE_INVALID_PARAMETER_VALUE,
+            format!("invalid {what}"),
+            sentence(&reason),
+            form,
+        ),
         Error::NodeDoesNotFit { node, layout } => words(
             ERRCODE_INVALID_PARAMETER_VALUE,
             format!("node ID {node} does not fit {}", name(layout)),

@@ -7,6 +7,7 @@ mod datum;
 mod defaults;
 mod local;
 mod messages;
+mod newest;
 mod node;
 mod operations;
 mod peer;
@@ -32,8 +33,9 @@ pub use backend::Backend;
 pub(crate) use call::export;
 pub use call::{Call, Function, guarded};
 pub use clock::{in_time_zone, now, start_of_date};
-pub use datum::{Message, Oid, Printed, Text, Value, utf8};
+pub use datum::{Message, Oid, Printed, Text, Unicode, Value, utf8};
 pub use defaults::default_layout;
+pub use newest::newest_id;
 pub use node::node;
 pub use operations::{advance, leads, next_time, reset_clock};
 pub use peer::ask_peer;
@@ -43,8 +45,7 @@ pub use rights::{require_superuser, run_as_owner};
 pub(crate) use rows::row;
 pub use session::{next_flake, next_objectid, next_uuid_v7};
 pub use shmem::{shared, usage};
-pub use sorting::{SortSupport, hash, hash_extended, support_sort};
-pub use tables::newest_id;
+pub use sorting::{SortSupport, hash, hash_extended, support_objectid_sort, support_typeid_sort};
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.
 #[pg_guard]

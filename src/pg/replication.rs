@@ -34,8 +34,8 @@ pub fn citus_group() -> Option<i32> {
 /// The first column of some row, which must be of a type that is passed by value.
 fn first_value(catalog: Oid, keys: &mut [ScanKeyData]) -> Option<Datum> {
     let mut first = None;
-    Table::open(catalog, true)?.scan(None, std::ptr::null_mut(), keys, 1, |value| {
-        first = Some(value);
+    Table::open(catalog, true)?.scan(None, std::ptr::null_mut(), keys, |row| {
+        first = row(1);
         ControlFlow::Break(())
     });
     first

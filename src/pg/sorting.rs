@@ -1,11 +1,12 @@
-//! How `objectid` is sorted and hashed, below the level of SQL functions.
+//! How `objectid` and `typeid` are sorted and hashed, below the level of SQL functions.
 
 use std::ffi::c_int;
 
+use ids::text::TypeIdKeys;
 use ids::{ObjectId, SortKeys};
-use pgrx::{PgMemoryContexts, pg_sys};
+use pgrx::{PgMemoryContexts, direct_function_call, pg_guard, pg_sys};
 
-use super::datum::Internal;
+use super::datum::{Argument, Internal};
 
 /// What a sort asks a type to fill in.
 pub type SortSupport<'call> = Internal<'call, pg_sys::SortSupportData>;
@@ -44,16 +45,46 @@ pub fn hash_extended(id: ObjectId, seed: i64) -> i64 {
 }
 
 /// Gives a sort direct comparisons, and short keys if it can use them.
-pub fn support_sort(Internal(support): SortSupport) {
+pub fn support_objectid_sort(Internal(support): SortSupport) {
     support.comparator = Some(compare);
     if support.abbreviate {
-        let mut memory = PgMemoryContexts::For(support.ssup_cxt);
-        support.ssup_extra = memory.leak_and_drop_on_delete(SortKeys::NEW).cast();
-        support.comparator = Some(compare_keys);
-        support.abbrev_converter = Some(key);
-        support.abbrev_abort = Some(never_give_up);
-        support.abbrev_full_comparator = Some(compare);
+        shorten(support, SortKeys::NEW, key);
     }
+}
+
+/// The same. The stored bytes compare as those of a `bytea` do, but its short keys would all tie.
+pub fn support_typeid_sort(Internal(support): SortSupport) {
+    let wants_keys = std::mem::take(&mut support.abbreviate);
+    // SAFETY: the function takes this struct. Without short keys it sets only the comparator.
+    unsafe {
+        direct_function_call::<()>(pg_sys::bytea_sortsupport, &[Some((&raw mut *support).into())])
+    };
+    support.abbreviate = wants_keys;
+    if wants_keys {
+        shorten(support, TypeIdKeys::default(), typeid_key);
+    }
+}
+
+/// Has the sort compare what `key` returns. That function finds `state` in `ssup_extra`.
+fn shorten<State>(
+    support: &mut pg_sys::SortSupportData,
+    state: State,
+    key: unsafe extern "C-unwind" fn(pg_sys::Datum, pg_sys::SortSupport) -> pg_sys::Datum,
+) {
+    support.ssup_extra =
+        PgMemoryContexts::For(support.ssup_cxt).leak_and_drop_on_delete(state).cast();
+    support.abbrev_full_comparator = support.comparator.replace(compare_keys);
+    support.abbrev_converter = Some(key);
+    support.abbrev_abort = Some(never_give_up);
+}
+
+#[pg_guard]
+unsafe extern "C-unwind" fn typeid_key(
+    id: pg_sys::Datum,
+    support: pg_sys::SortSupport,
+) -> pg_sys::Datum {
+    // SAFETY: the server passes a value of the type, and the struct that was filled above.
+    unsafe { (*(*support).ssup_extra.cast::<TypeIdKeys>()).key(Argument::from_datum(id)).into() }
 }
 
 unsafe fn read(datum: pg_sys::Datum) -> ObjectId {
@@ -71,7 +102,7 @@ unsafe extern "C-unwind" fn compare(
 }
 
 unsafe extern "C-unwind" fn key(id: pg_sys::Datum, support: pg_sys::SortSupport) -> pg_sys::Datum {
-    // SAFETY: the server passes a value of the type, and the struct that `support_sort` filled.
+    // SAFETY: the server passes a value of the type, and the struct that was filled above.
     unsafe { (*(*support).ssup_extra.cast::<SortKeys>()).key(read(id)).into() }
 }
 

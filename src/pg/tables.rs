@@ -1,17 +1,14 @@
 //! Reading a table directly. No planner is involved, so none of its owner's code runs.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::ControlFlow;
 
-use ids::{Flake, Layout, UnixMicros};
+use pgrx::pg_sys::ScanDirection::{BackwardScanDirection, ForwardScanDirection};
 use pgrx::pg_sys::ffi::pg_guard_ffi_boundary;
-use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanDirection, ScanKeyData};
+use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanKeyData};
 
 use super::tree::oids;
 
 const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
-
-/// How many IDs of other nodes are passed over in the search for one of a given node.
-const MOST_PASSED: usize = 100_000;
 
 // pgrx's bindings lack these.
 unsafe extern "C-unwind" {
@@ -69,55 +66,51 @@ impl Table {
         unsafe { &*(*self.0).rd_rel }
     }
 
-    /// Shows `visit` the `column` of each row that passes the `keys`, with an `index` from the
+    /// Shows `visit` the columns of each row that passes the `keys`, with an `index` from the
     /// highest value down. A null `snapshot` sees the latest commits.
     pub fn scan(
         &self,
         index: Option<&Table>,
         snapshot: pg_sys::Snapshot,
         keys: &mut [ScanKeyData],
-        column: AttrNumber,
-        mut visit: impl FnMut(Datum) -> ControlFlow<()>,
+        mut visit: impl FnMut(&dyn Fn(AttrNumber) -> Option<Datum>) -> ControlFlow<()>,
     ) {
         let (count, keys) = (keys.len() as _, keys.as_mut_ptr());
         // SAFETY: the scan ends while both relations are open, or else with the transaction.
         unsafe {
-            let scan = match index {
-                Some(index) => {
-                    pg_sys::systable_beginscan_ordered(self.0, index.0, snapshot, count, keys)
-                }
-                None => pg_sys::systable_beginscan(
+            let mut visit_all = |next: &dyn Fn() -> pg_sys::HeapTuple| {
+                let mut rows = std::iter::from_fn(|| Some(next()).filter(|row| !row.is_null()));
+                let _ = rows.try_for_each(|row| {
+                    visit(&|column| {
+                        let mut is_null = false;
+                        let value = pg_sys::heap_getattr(
+                            row,
+                            column.into(),
+                            (*self.0).rd_att,
+                            &mut is_null,
+                        );
+                        (!is_null).then_some(value)
+                    })
+                });
+            };
+            if let Some(index) = index {
+                let descends = *(*index.0).rd_indoption & pg_sys::INDOPTION_DESC as i16 != 0;
+                let down = if descends { ForwardScanDirection } else { BackwardScanDirection };
+                let scan =
+                    pg_sys::systable_beginscan_ordered(self.0, index.0, snapshot, count, keys);
+                visit_all(&|| pg_sys::systable_getnext_ordered(scan, down));
+                pg_sys::systable_endscan_ordered(scan);
+            } else {
+                let scan = pg_sys::systable_beginscan(
                     self.0,
                     pg_sys::InvalidOid,
                     false,
                     snapshot,
                     count,
                     keys,
-                ),
-            };
-            loop {
-                let row = match index
-                    .map(|index| *(*index.0).rd_indoption & pg_sys::INDOPTION_DESC as i16)
-                {
-                    Some(0) => {
-                        pg_sys::systable_getnext_ordered(scan, ScanDirection::BackwardScanDirection)
-                    }
-                    Some(_) => {
-                        pg_sys::systable_getnext_ordered(scan, ScanDirection::ForwardScanDirection)
-                    }
-                    None => pg_sys::systable_getnext(scan),
-                };
-                if row.is_null()
-                    || visit(pg_sys::heap_getattr(row, column.into(), (*self.0).rd_att, &mut false))
-                        .is_break()
-                {
-                    break;
-                }
-            }
-            if index.is_some() {
-                pg_sys::systable_endscan_ordered(scan)
-            } else {
-                pg_sys::systable_endscan(scan)
+                );
+                visit_all(&|| pg_sys::systable_getnext(scan));
+                pg_sys::systable_endscan(scan);
             }
         }
     }
@@ -142,7 +135,7 @@ impl Table {
     }
 
     /// A whole, valid B-tree whose first column is this `bigint` one.
-    fn index_on(&self, column: AttrNumber, wait: bool) -> Option<Table> {
+    pub fn index_on(&self, column: AttrNumber, wait: bool) -> Option<Table> {
         // SAFETY: every index has at least one key column.
         unsafe {
             self.indexes(wait).find(|index| {
@@ -173,51 +166,4 @@ pub(super) fn key(column: AttrNumber, strategy: u32, function: u32, value: Datum
     // SAFETY: only fills the struct.
     unsafe { pg_sys::ScanKeyInit(&mut key, column, strategy as _, function.into(), value) };
     key
-}
-
-/// The time of the newest ID in a `bigint` column, if it is of `since` or later.
-///
-/// With a `node`, the search is for that node's IDs and is quick: it skips a table that is locked
-/// or has no index on the column.
-pub fn newest_id(
-    table: Oid,
-    column: AttrNumber,
-    layout: Layout,
-    since: UnixMicros,
-    node: Option<i32>,
-) -> Option<UnixMicros> {
-    let thorough = node.is_none();
-    let table = Table::open(table, thorough)?;
-    // SAFETY: a catalog lookup, inside the caller's transaction.
-    let width = unsafe { pg_sys::get_typlen(pg_sys::get_atttype((*table.0).rd_id, column)) };
-    let index = table.index_on(column, thorough);
-    if table.class().relkind as u8 != pg_sys::RELKIND_RELATION
-        || width != 8
-        || index.is_none() && !thorough
-    {
-        return None;
-    }
-    let newest_in = |range: RangeInclusive<i64>| {
-        let keys = &mut [
-            key(
-                column,
-                pg_sys::BTGreaterEqualStrategyNumber,
-                pg_sys::F_INT8GE,
-                (*range.start()).into(),
-            ),
-            key(column, pg_sys::BTLessEqualStrategyNumber, pg_sys::F_INT8LE, (*range.end()).into()),
-        ];
-        let (mut newest, mut passed) = (None, 0);
-        // SAFETY: a function that is called from SQL runs under a snapshot.
-        table.scan(index.as_ref(), unsafe { pg_sys::GetActiveSnapshot() }, keys, column, |id| {
-            let id = Flake::new(id.value() as i64, layout).ok();
-            let wanted = id.filter(|id| node.is_none_or(|node| id.node() == node));
-            newest = newest.max(wanted.map(|id| id.time().unwrap_or(UnixMicros::INFINITY)));
-            passed += 1;
-            let done = index.is_some() && (newest.is_some() || passed > MOST_PASSED);
-            if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        newest
-    };
-    layout.ids_from(since).into_iter().rev().find_map(newest_in)
 }

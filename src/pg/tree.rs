@@ -24,6 +24,7 @@ macro_rules! tagged {
 }
 tagged!(
     BoolExpr T_BoolExpr, BooleanTest T_BooleanTest, CoerceToDomain T_CoerceToDomain,
+    CoerceToDomainValue T_CoerceToDomainValue,
     CoerceViaIO T_CoerceViaIO, Const T_Const, FromExpr T_FromExpr, FuncExpr T_FuncExpr,
     JoinExpr T_JoinExpr, List T_List, NullTest T_NullTest, OpExpr T_OpExpr, Query T_Query,
     RelabelType T_RelabelType, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,

@@ -26,13 +26,14 @@ pub struct Layout {
 }
 
 /// The layouts that have a name.
-pub const PRESETS: [(&str, Layout); 8] = [
+pub const PRESETS: [(&str, Layout); 9] = [
     ("twitter", snowflake(1_288_834_974_657, [41, 10, 12]).split_node(5)),
     ("discord", snowflake(1_420_070_400_000, [41, 10, 12]).split_node(5)),
     ("instagram", snowflake(1_314_220_021_721, [40, 13, 10])),
     ("mastodon", snowflake(0, [47, 0, 16])),
     ("pgedge", snowflake(1_672_531_200_000, [41, 10, 12])),
     ("js53", snowflake(1_735_689_600_000, [41, 5, 7])),
+    ("tsid", Layout { era: true, ..snowflake(1_577_836_800_000, [41, 10, 12]).split_node(5) }),
     ("sonyflake", sonyflake(1_409_529_600_000)),
     ("sonyflake_v2", sonyflake(1_735_689_600_000)),
 ];

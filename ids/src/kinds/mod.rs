@@ -12,3 +12,4 @@ pub use layout::{Layout, LayoutOptions, PRESETS, StoredLayout};
 pub use node::{Host, Node};
 pub use objectid::{ObjectId, ObjectIds, SortKeys};
 pub use uuid::Uuid;
+pub(crate) use uuid::V7_TIME;

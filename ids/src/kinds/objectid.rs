@@ -54,7 +54,7 @@ impl ObjectId {
                 let export = serde_json::from_str::<Export>(&text.to_ascii_lowercase());
                 Self::from_hex(&export.map_err(|e| e.to_string())?.oid)
             } else {
-                Self::from_hex(shell_argument(text).unwrap_or(text))
+                Self::from_hex(shell_argument(text).or(unquoted(text)).unwrap_or(text))
             }
         })
     }
@@ -128,9 +128,12 @@ impl ObjectId {
 fn shell_argument(text: &str) -> Option<&str> {
     let (name, rest) = text.split_once('(')?;
     let argument = rest.strip_suffix(')')?.trim();
-    let quoted = ['"', '\''].iter().find_map(|&q| argument.strip_prefix(q)?.strip_suffix(q));
     let is_name = |known: &&str| name.trim_end().eq_ignore_ascii_case(known);
-    ["ObjectId", "new ObjectId"].iter().any(is_name).then_some(quoted?)
+    ["ObjectId", "new ObjectId"].iter().any(is_name).then_some(unquoted(argument)?)
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote))
 }
 
 impl fmt::Display for ObjectId {

@@ -1,11 +1,24 @@
 use super::*;
-use crate::text::{Mask, TypeId, base62, ulid};
+use crate::text::{Mask, ShortForm, TypeId, TypeIdKeys, base62, ksuid, sqids, ulid};
 
 #[test]
 fn overflow_is_refused() {
     // 2^64 - 1 is LygHa16AHYF in base 62.
     assert_eq!(base62::decode(b"LygHa16AHYF"), Ok(-1));
     assert!(base62::decode(b"LygHa16AHYG").is_err());
+    // 2^160 - 1 and 2^128 - 1 end in V and v.
+    assert_eq!(ksuid::decode(b"aWgEPTl1tmebfsQzFP4bxwgy80V"), Ok([0xff; 20]));
+    assert!(ksuid::decode(b"aWgEPTl1tmebfsQzFP4bxwgy80W").is_err());
+    assert_eq!(
+        ShortForm::Base58.decode(b"YcVfxkQb6JRzqk5kF2tNLv"),
+        Ok(Uuid::from_bytes([0xff; 16]))
+    );
+    assert!(ShortForm::Base58.decode(b"YcVfxkQb6JRzqk5kF2tNLw").is_err());
+    for numbers in [&[u64::MAX][..], &[1, i64::MAX as u64]] {
+        let id = ::sqids::Sqids::default().encode(numbers).unwrap();
+        let last = id.chars().last().unwrap();
+        assert!(sqids::decode(format!("{id}{last}{last}").as_bytes(), None).is_err());
+    }
     assert!(ulid::decode(b"80000000000000000000000000").is_err());
     assert!(TypeId::parse(b"a_80000000000000000000000000").is_err());
 }
@@ -25,6 +38,20 @@ proptest! {
         prop_assert_eq!(ulid::decode(format!(" {} ", ulid::encode(id)).to_lowercase().as_bytes()), Ok(id));
         let text = TypeId::new(prefix.as_bytes(), id).unwrap().encode();
         prop_assert_eq!(TypeId::parse(text.as_bytes()), Ok(TypeId { prefix: &prefix, id }));
+    }
+
+    #[test]
+    fn typeids_keep_the_order_of_their_text_when_stored_and_when_shortened(
+        parts in proptest::collection::vec(("([ab]([ab_]{0,9}[ab])?)?", any::<[u8; 16]>()), 3),
+    ) {
+        let ids: Vec<_> = parts.iter().map(|(prefix, id)| TypeId { prefix, id: Uuid::from_bytes(*id) }).collect();
+        let mut keys = TypeIdKeys::default();
+        let keys: Vec<_> = ids.iter().map(|&id| keys.key(id)).collect();
+        for (a, b) in [(0, 1), (1, 2)] {
+            let order = ids[a].encode().cmp(&ids[b].encode());
+            prop_assert_eq!((ids[a].cmp(&ids[b]), ids[a].to_stored().cmp(&ids[b].to_stored())), (order, order));
+            prop_assert!(keys[a] == keys[b] || keys[a].cmp(&keys[b]) == order);
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! A 64-bit ID as 11 letters and digits.
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, of_length};
 use crate::Result;
 
 const SYNTAX: Syntax =
@@ -16,10 +16,8 @@ pub fn encode(id: i64) -> String {
 /// Reads what [`encode`] wrote. Shorter text is refused, because it may have been cut off.
 pub fn decode(input: &[u8]) -> Result<i64> {
     SYNTAX.parse(input, |text| {
-        if text.len() != LENGTH {
-            return Err(format!("it is not {LENGTH} characters long"));
-        }
-        let number = base62::decode(text).map_err(|_| "it has an invalid character")?;
+        let number =
+            base62::decode(of_length(text, LENGTH)?).map_err(|_| "it has an invalid character")?;
         Ok(u64::try_from(number).map_err(|_| "it needs more than 64 bits")? as i64)
     })
 }

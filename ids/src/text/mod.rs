@@ -2,11 +2,19 @@
 
 pub mod base62;
 pub mod decimal;
+pub mod ksuid;
 mod layout;
 mod mask;
+mod radix;
+pub mod random;
+mod short_uuid;
+pub mod sqids;
 pub(crate) mod syntax;
+pub mod tsid;
 mod typeid;
 pub mod ulid;
+pub mod xid;
 
 pub use mask::Mask;
-pub use typeid::TypeId;
+pub use short_uuid::ShortForm;
+pub use typeid::{TypeId, TypeIdKeys};

@@ -29,6 +29,20 @@ impl Syntax {
         parsed.map_err(|reason| Error::syntax(self.kind, input, reason, self.form))
     }
 
+    /// The same for an argument that is no ID, such as an alphabet, which has another SQLSTATE.
+    pub fn argument<'a, T>(
+        &self,
+        input: &'a [u8],
+        parser: impl FnOnce(&'a str) -> Parsed<T>,
+    ) -> Result<T> {
+        self.parse_exact(input, parser).map_err(|error| match error {
+            Error::Syntax { kind, reason, form, .. } => {
+                Error::InvalidArgument { what: kind, reason, form }
+            }
+            other => other,
+        })
+    }
+
     /// Runs `parser` on `input` without its surrounding spaces.
     pub fn parse<'a, T>(
         &self,
@@ -37,4 +51,9 @@ impl Syntax {
     ) -> Result<T> {
         self.parse_exact(input, |text| parser(text.trim()))
     }
+}
+
+/// `text`, if it has this many characters.
+pub(super) fn of_length(text: &str, length: usize) -> Parsed<&str> {
+    if text.len() == length { Ok(text) } else { Err(format!("it is not {length} characters long")) }
 }

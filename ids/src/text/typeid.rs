@@ -15,7 +15,8 @@ const TYPEID_PREFIX: Syntax = Syntax {
 };
 
 /// A TypeID, as version 0.3 of its specification has it. That forbids capitals and spaces.
-#[derive(Debug, PartialEq)]
+/// They are ordered as their text is, byte by byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TypeId<'a> {
     /// The type, which may be empty.
     pub prefix: &'a str,
@@ -44,6 +45,21 @@ impl<'a> TypeId<'a> {
         })
     }
 
+    /// As a column stores it: the prefix, a zero and the 16 bytes. This form never changes, and its
+    /// bytes are in the order of the TypeIDs.
+    pub fn to_stored(self) -> Vec<u8> {
+        [self.prefix.as_bytes(), &[0], &self.id.to_bytes()].concat()
+    }
+
+    /// Reads what [`TypeId::to_stored`] wrote.
+    pub fn from_stored(bytes: &'a [u8]) -> Option<Self> {
+        let (rest, &id) = bytes.split_last_chunk()?;
+        Some(Self {
+            prefix: str::from_utf8(rest.strip_suffix(&[0])?).ok()?,
+            id: Uuid::from_bytes(id),
+        })
+    }
+
     /// The 128 bits, if the type is `expected`.
     pub fn id_of_type(self, expected: &[u8]) -> Result<Uuid> {
         match TypeId::new(expected, self.id)?.prefix {
@@ -60,6 +76,22 @@ impl<'a> TypeId<'a> {
         let suffix = Ulid(self.id.0.as_u128()).array_to_str(&mut suffix);
         suffix.make_ascii_lowercase();
         [self.prefix, if self.prefix.is_empty() { "" } else { "_" }, suffix].concat()
+    }
+}
+
+/// Shortens TypeIDs to 64 bits for one sort, so that a lower key means a lower TypeID.
+///
+/// A column mostly has one prefix. So the first one seen is remembered, and takes no room.
+#[derive(Default)]
+pub struct TypeIdKeys(Option<String>);
+
+impl TypeIdKeys {
+    /// The key of `id`: the side of the remembered prefix, and 62 bits of its own prefix or UUID.
+    pub fn key(&mut self, TypeId { prefix, id }: TypeId) -> u64 {
+        let side = prefix.cmp(self.0.get_or_insert_with(|| prefix.into()));
+        let bytes = if side.is_eq() { id.0.as_bytes() } else { prefix.as_bytes() };
+        let first = std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0));
+        ((side as i8 + 1) as u64) << 62 | u64::from_be_bytes(first) >> 2
     }
 }
 

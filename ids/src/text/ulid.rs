@@ -3,7 +3,8 @@
 use ulid::Ulid;
 
 use super::syntax::{Parsed, Syntax};
-use crate::{Result, UnixMicros, Uuid};
+use crate::kinds::V7_TIME;
+use crate::{Comparison, Result, UnixMicros, Uuid};
 
 const SYNTAX: Syntax = Syntax {
     kind: "ULID",
@@ -20,10 +21,29 @@ pub fn decode(input: &[u8]) -> Result<Uuid> {
     SYNTAX.parse(input, digits)
 }
 
-/// The time in a ULID.
-pub fn time(input: &[u8]) -> Result<UnixMicros> {
-    let millis = Ulid(decode(input)?.0.as_u128()).timestamp_ms();
-    Ok(UnixMicros::from_millis(millis as i64))
+/// The time in a ULID's first 48 bits.
+pub fn time(id: Uuid) -> UnixMicros {
+    UnixMicros::from_millis(Ulid(id.0.as_u128()).timestamp_ms() as i64)
+}
+
+/// The lowest ULID of the millisecond nearest to `time`.
+pub fn min(time: UnixMicros) -> Uuid {
+    of_millis(V7_TIME.nearest_tick(time), 0)
+}
+
+/// The highest ULID of the millisecond nearest to `time`.
+pub fn max(time: UnixMicros) -> Uuid {
+    of_millis(V7_TIME.nearest_tick(time), u128::MAX)
+}
+
+/// The lowest or highest ULID whose time passes the `comparison` with `time`.
+pub fn bound(time: UnixMicros, comparison: Comparison) -> Option<Uuid> {
+    let millis = V7_TIME.bound(time, comparison, 0..V7_TIME.ticks)?;
+    Some(of_millis(millis, if comparison.is_lower() { 0 } else { u128::MAX }))
+}
+
+fn of_millis(millis: u64, tail: u128) -> Uuid {
+    Uuid::from_bytes(Ulid::from_parts(millis, tail).to_bytes())
 }
 
 pub(super) fn digits(text: &str) -> Parsed<Uuid> {

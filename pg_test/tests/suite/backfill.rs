@@ -47,7 +47,7 @@ fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
     let server = Server::start("timezone = 'Asia/Tokyo'");
     let mut owner = server.database_of("owner", "shop");
     owner.run(
-        r#"CREATE TABLE "Old rows" (n integer, "S" sonyflake, era bigint, u uuid, o objectid, at timestamp)
+        r#"CREATE TABLE "Old rows" (n integer, "S" sonyflake, era bigint, u uuid, o objectid, l ulid, at timestamp)
                PARTITION BY HASH (n);
            CREATE TABLE even PARTITION OF "Old rows" FOR VALUES WITH (MODULUS 2, REMAINDER 0);
            CREATE TABLE odd PARTITION OF "Old rows" FOR VALUES WITH (MODULUS 2, REMAINDER 1);
@@ -65,6 +65,7 @@ fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
         ),
         ("'U', ' AT '", "u", "uuid_timestamp(u)"),
         ("'o', 'at'", "o", "objectid_timestamp(o)"),
+        ("'l', 'at'", "l", "ulid_timestamp(l)"),
     ] {
         owner
             .run(&format!(r#"CALL idmint_backfill('"Old rows"', {arguments}, batch_size => 777)"#));
@@ -174,5 +175,61 @@ fn bad_input_is_refused_before_any_change() {
          CREATE TRIGGER skip BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION skip()",
     );
     owner.refused(FILL, "55000");
+    owner.run(
+        "CREATE OR REPLACE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := OLD.id; RETURN NEW; END'",
+    );
+    owner.refused(FILL, "55000");
     assert_eq!(owner.int("SELECT count(id) FROM t"), 0);
+}
+
+#[test]
+fn the_layout_is_that_of_the_default_or_else_of_the_type() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.run(
+        "CREATE TABLE t (a bigint DEFAULT sonyflake_nextval(), b sonyflake, c bigint, at date);
+         INSERT INTO t VALUES (NULL, NULL, NULL, '2024-05-01')",
+    );
+    for (column, read) in [("a", "sonyflake"), ("b", "sonyflake"), ("c", "snowflake")] {
+        session.run(&format!("CALL idmint_backfill('t', '{column}', 'at')"));
+        assert_eq!(
+            session.text(&format!("SELECT {read}_timestamp({column})::date FROM t")),
+            "2024-05-01"
+        );
+    }
+}
+
+#[test]
+fn partitions_that_are_filled_one_by_one_share_no_id() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.run(
+        "CREATE TABLE t (id bigint, n integer, at date DEFAULT '2024-05-01') PARTITION BY LIST (n);
+         CREATE TABLE t0 PARTITION OF t FOR VALUES IN (0); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1);
+         INSERT INTO t (n) SELECT generate_series(1, 100) % 2",
+    );
+    session.run("CALL idmint_backfill('t0', 'id', 'at')");
+    session.run("CALL idmint_backfill('t1', 'id', 'at')");
+    assert_eq!(session.int("SELECT count(DISTINCT id) FROM t"), 100);
+}
+
+#[test]
+fn it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    session.run("CREATE TABLE t (id bigint, at timestamptz); CREATE TABLE child () INHERITS (t)");
+    for (setting, table) in [("on", "child"), ("off", "t")] {
+        let mut writer = server.connect();
+        writer.run(&format!("TRUNCATE t; SET track_activities = {setting}"));
+        let made = format!("BEGIN; INSERT INTO {table} VALUES (snowflake_nextval()) RETURNING id");
+        let id = writer.int(&made);
+        session.run(&format!("SELECT pg_sleep(0.01); INSERT INTO t VALUES (NULL, snowflake_timestamp({id}) + '999 us')"));
+        thread::scope(|scope| {
+            let fill = scope.spawn(|| session.run(FILL));
+            let asleep = "count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+            eventually("it waits", || fill.is_finished() || server.connect().holds(asleep));
+            writer.run("COMMIT");
+        });
+        assert_eq!(session.int("SELECT count(DISTINCT id) FROM t"), 2);
+    }
 }

@@ -19,9 +19,11 @@ pub fn python(server: &Server) -> Command {
 }
 
 #[test]
-fn node_postgres_and_bson() {
+fn node_postgres_bson_and_the_text_formats_own_libraries() {
     let server = Server::start("");
-    println!("{}", output(node(&server).arg("node.test.js")));
+    for file in ["node.test.js", "formats.test.js"] {
+        println!("{}", output(node(&server).arg(file)));
+    }
 }
 
 #[test]

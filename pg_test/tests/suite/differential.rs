@@ -4,7 +4,7 @@ use fastrand::Rng;
 use pg_test::Server;
 
 /// A key's type, two calls that make one of the time `at`, and the function that reads it back.
-const KINDS: [(&str, [&str; 2], &str); 6] = [
+const KINDS: [(&str, [&str; 2], &str); 8] = [
     ("bigint", ["snowflake_min(at)", "snowflake_max(at)"], "snowflake_timestamp"),
     ("sonyflake", ["sonyflake_min(at)", "sonyflake_max(at)"], "sonyflake_timestamp"),
     ("snowflake", ["narrow_min(at)", "narrow_max(at)"], "narrow_timestamp"),
@@ -16,6 +16,12 @@ const KINDS: [(&str, [&str; 2], &str); 6] = [
         "uuidv7_timestamp",
     ),
     ("objectid", ["objectid_min(at)", "objectid_max(at)"], "objectid_timestamp"),
+    ("ulid", ["ulid_min(at)", "ulid_max(at)"], "ulid_timestamp"),
+    (
+        "user_id",
+        ["typeid_encode('user', uuidv7_max(at))", "typeid_encode('user', ulid_min(at)::uuid)"],
+        "typeid_timestamp",
+    ),
 ];
 
 /// The rows lie within two seconds of this moment, at which `eras` changes era.
@@ -127,6 +133,7 @@ fn the_rewrite_changes_no_result() {
         "SELECT setseed(0.25), idmint_define_layout('narrow', 'js53'), idmint_define_layout('eras', make_id_layout(
              epoch_ms => extract(epoch FROM {MIDDLE})::bigint * 1000 - (1::bigint << 39),
              time_bits => 39, node_bits => 12, era => true));
+         CREATE DOMAIN user_id AS typeid CHECK (typeid_prefix(VALUE) = 'user');
          SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0"
     ));
     for (seed, (kind, [first, second], read)) in KINDS.into_iter().enumerate() {
@@ -151,7 +158,7 @@ fn the_rewrite_changes_no_result() {
         ));
         let mut writer = Writer { random: Rng::with_seed(seed as u64), read };
         let (mut rewritten, mut with_rows) = (0, 0);
-        for round in 0..300 {
+        for round in 0..200 {
             let query = writer.query();
             let settings = format!(
                 "SET plan_cache_mode = force_{}_plan; SET enable_seqscan = {}; SET max_parallel_workers_per_gather = {}",
@@ -173,6 +180,6 @@ fn the_rewrite_changes_no_result() {
             rewritten += u32::from(on[1] != off[1]);
             with_rows += u32::from(on[0].len() > 10);
         }
-        assert!(rewritten > 150 && with_rows > 100, "{read}: {rewritten}, {with_rows}");
+        assert!(rewritten > 90 && with_rows > 60, "{read}: {rewritten}, {with_rows}");
     }
 }

@@ -94,7 +94,7 @@ fn others_may_generate_but_not_administer() {
          CREATE TABLE parted (id uuid) PARTITION BY RANGE (id)",
     );
     let mut app = server.connect_as("user=app");
-    assert!(app.holds("snowflake_nextval() > 0 AND count(*) = 8 FROM idmint_status"));
+    assert!(app.holds("snowflake_nextval() > 0 AND count(*) = 9 FROM idmint_status"));
     for forbidden in [
         "SELECT idmint_advance(now())",
         "SELECT idmint_reset_clock()",
@@ -116,9 +116,11 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
            FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(idmint|sequence|ticket)_'
             AND (provolatile, proparallel) <> ('i', 's')",
     );
-    let expected = "objectid_generate:vs objectid_nextval:vs snowflake_batch:vu \
+    let expected = "cuid2_generate:vs ksuid_generate:vs nanoid_generate:vs \
+        objectid_generate:vs objectid_nextval:vs snowflake_batch:vu \
         snowflake_generate:vu snowflake_nextval:vu sonyflake_batch:vu sonyflake_generate:vu \
-        sonyflake_nextval:vu uuidv1:vs uuidv2:vs uuidv4:vs uuidv6:vs uuidv7:vs uuidv7_at:vs \
+        sonyflake_nextval:vu typeid_generate:vs ulid_generate:vs \
+        uuidv1:vs uuidv2:vs uuidv4:vs uuidv6:vs uuidv7:vs uuidv7_at:vs \
         uuidv7_generate:vs uuidv7_nextval:vs";
     assert_eq!(exceptions, expected);
 }

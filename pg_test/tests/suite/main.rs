@@ -21,6 +21,7 @@ mod replication;
 mod sequences;
 mod settings;
 mod soak;
+mod text_ids;
 mod time_queries;
 mod types;
 mod upgrade;

@@ -41,6 +41,7 @@ fn every_row_lands_in_the_partition_of_its_utc_step() {
         ),
         ("uuid", "uuidv7_@(at)"),
         ("objectid", "objectid_@(at)"),
+        ("ulid", "ulid_@(at)"),
     ] {
         for (step, unit, span) in [
             ("1 hour", "hour", "5 hours"),
@@ -75,7 +76,7 @@ const DAYS: &str = "SELECT idmint_create_partitions('t', '2026-01-01Z', '2026-01
 fn retention_drops_only_partitions_that_can_hold_nothing_newer() {
     let server = Server::start("");
     let mut owner = server.database_of("owner", "shop");
-    for key in ["bigint DEFAULT sonyflake_nextval()", "uuid", "objectid"] {
+    for key in ["bigint DEFAULT sonyflake_nextval()", "uuid", "objectid", "ulid"] {
         owner.run(&format!(
             "DROP TABLE IF EXISTS t; CREATE TABLE t (id {key}) PARTITION BY RANGE (id);
              CREATE TABLE rest PARTITION OF t DEFAULT; {DAYS}"

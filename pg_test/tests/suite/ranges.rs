@@ -3,7 +3,7 @@
 use pg_test::{Server, Session};
 
 /// A key's type, a call that makes one of the time `at`, and a test on `id` for SINCE and UNTIL.
-const KEYS: [(&str, &str, &str); 7] = [
+const KEYS: [(&str, &str, &str); 8] = [
     ("bigint", "snowflake_min(at)", "snowflake_between(id, SINCE, UNTIL)"),
     ("snowflake", "snowflake_max(at)", "snowflake_between(id, SINCE, UNTIL)"),
     ("bigint", "sonyflake_min(at)", "sonyflake_between(id, SINCE, UNTIL)"),
@@ -11,6 +11,7 @@ const KEYS: [(&str, &str, &str); 7] = [
     ("bigint", "eras_min(at)", "eras_between(id, SINCE, UNTIL)"),
     ("uuid", "uuidv7_at(at)", "uuidv7_between(id, SINCE, UNTIL)"),
     ("objectid", "objectid_min(at)", "objectid_between(id, SINCE, UNTIL)"),
+    ("ulid", "ulid_min(at)", "ulid_between(id, SINCE, UNTIL)"),
 ];
 
 /// `eras` changes era two days ago, in the middle of the rows.
@@ -40,7 +41,7 @@ fn between_agrees_with_the_decoded_time_for_any_bounds() {
                 unnest('{-0.000001, 0, 0.0005, 1}'::interval[]) AS shift
           UNION SELECT unnest('{infinity, -infinity, 294276-12-31, 4713-01-01 BC}'::timestamptz[])",
     );
-    for family in ["snowflake", "sonyflake", "acme", "eras", "uuidv7", "objectid"] {
+    for family in ["snowflake", "sonyflake", "acme", "eras", "uuidv7", "objectid", "ulid"] {
         let outcome = session.text(&format!(
             "DROP TABLE IF EXISTS ids;
              CREATE TABLE ids AS SELECT unnest(ARRAY[{family}_min(at), {family}_max(at)]) AS id FROM times;
@@ -87,7 +88,7 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
     let constant = format!("'{}'::timestamptz", session.text(&format!("SELECT {noon}")));
 
     for (kind, make, between) in KEYS {
-        let default = make.replace("_min(at)", "_nextval()").replace("_max(at)", "_nextval()");
+        let default = make.replace("_min(at)", "_generate()").replace("_max(at)", "_generate()");
         session.run(&format!(
             "DROP TABLE IF EXISTS events;
              CREATE TABLE events (id {kind} PRIMARY KEY DEFAULT {}, at timestamptz) PARTITION BY RANGE (id);

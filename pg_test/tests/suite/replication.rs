@@ -79,6 +79,27 @@ fn two_writers_that_replicate_to_each_other_never_conflict() {
 }
 
 #[test]
+fn ulid_and_typeid_keys_replicate_as_text_and_as_binary() {
+    let (publisher, subscriber) = (writer(1), writer(2));
+    let [mut source, mut copy] = [&publisher, &subscriber].map(|server| {
+        let mut session = server.connect();
+        session.run(
+            "CREATE TABLE t (u ulid DEFAULT ulid_generate(), t typeid DEFAULT typeid_generate('user'), PRIMARY KEY (u, t));
+             ALTER PUBLICATION orders ADD TABLE t",
+        );
+        session
+    });
+    subscribe(&subscriber, &publisher, "");
+    for binary in [false, true] {
+        copy.run(&format!("ALTER SUBSCRIPTION orders SET (binary = {binary})"));
+        source.run("INSERT INTO t SELECT FROM generate_series(1, 100); DELETE FROM t WHERE t = (SELECT min(t) FROM t)");
+        eventually("both agree", || {
+            source.text("TABLE t ORDER BY u") == copy.text("TABLE t ORDER BY u")
+        });
+    }
+}
+
+#[test]
 fn a_default_fires_in_an_apply_worker_with_the_subscriber_s_node() {
     let (publisher, subscriber) = (writer(1), writer(2));
     let mut session = subscriber.connect();

@@ -3,13 +3,14 @@
 use pg_test::{Server, Session, has_extension};
 
 /// A key's type, a call that makes one of the time `at`, and the function that reads it back.
-const KEYS: [(&str, &str, &str); 6] = [
+const KEYS: [(&str, &str, &str); 7] = [
     ("bigint", "snowflake_min(at)", "snowflake_timestamp"),
     ("snowflake", "snowflake_max(at)", "snowflake_timestamp"),
     ("sonyflake", "sonyflake_min(at)", "sonyflake_timestamp"),
     ("bigint", "acme_min(at)", "acme_timestamp"),
     ("uuid", "uuidv7_at(at)", "uuidv7_timestamp"),
     ("objectid", "objectid_min(at)", "objectid_timestamp"),
+    ("ulid", "ulid_max(at)", "ulid_timestamp"),
 ];
 
 const HOUR: &str = "TIME >= '2026-01-03 12:00Z' AND TIME < '2026-01-03 13:00Z'";

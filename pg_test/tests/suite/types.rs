@@ -4,13 +4,15 @@ use std::io::{Read, Write};
 
 use pg_test::{Server, Session, major};
 
-const TYPES: [(&str, &str); 3] = [
+const TYPES: [(&str, &str); 5] = [
     ("snowflake", "snowflake_nextval()"),
     (
         "sonyflake",
         "sonyflake_nextval(make_id_layout('sonyflake', node_bits => 8, sequence_bits => 16))",
     ),
     ("objectid", "objectid_nextval()"),
+    ("ulid", "ulid_generate()"),
+    ("typeid", "typeid_generate('line_item')"),
 ];
 
 const DIGEST: &str = "SELECT count(*), md5(string_agg(id::text, '' ORDER BY n)) FROM";
@@ -49,7 +51,6 @@ fn types_work_as_keys_and_in_every_kind_of_index() {
     for_each_type(|server, session, kind| {
         let [a, b] = [10, 20].map(|n| literal(session, n));
         session.refused(&format!("INSERT INTO keys VALUES ({a})"), "23505");
-        session.refused(&format!("INSERT INTO refs VALUES ('{}')", "0".repeat(24)), "23503");
         let pair = format!("SELECT n FROM keys WHERE id IN ({a}, {b})");
         planned(session, "", &pair, "keys_pkey", "10\n20");
         assert!(session.text(&format!("EXPLAIN {pair}")).contains("rows=2 "));
@@ -65,6 +66,8 @@ fn types_work_as_keys_and_in_every_kind_of_index() {
         }
         session.run(&format!("DELETE FROM keys WHERE id = {a}"));
         assert_eq!(session.int("SELECT count(*) FROM refs"), 49_999);
+        session.refused(&format!("INSERT INTO refs VALUES ({a})"), "23503");
+        assert!(session.holds("jsonb_typeof(to_jsonb(id)) = 'string' FROM keys LIMIT 1"));
 
         let mut admin = server.connect_as(&format!("dbname={kind}"));
         admin.run(
@@ -73,7 +76,7 @@ fn types_work_as_keys_and_in_every_kind_of_index() {
         );
         let classes =
             "SELECT count(*), bool_and(amvalidate(oid)) FROM pg_opclass WHERE oid >= 16384";
-        assert_eq!(admin.text(classes), "4|t");
+        assert_eq!(admin.text(classes), "10|t");
     });
 }
 
@@ -157,7 +160,7 @@ fn objectids_of_many_writers_sort_and_hash_as_their_bytes() {
 fn bad_text_is_refused_briefly_and_as_a_soft_error() {
     let server = Server::start("");
     let mut session = server.connect();
-    for kind in ["snowflake", "sonyflake", "objectid", "id_layout"] {
+    for kind in ["snowflake", "sonyflake", "objectid", "id_layout", "ulid", "typeid"] {
         for text in
             ["''", "'12x'", "'é'", "repeat('9', 1000000)", "'{\"' || repeat('k', 900) || '\": 1}'"]
         {
@@ -200,4 +203,56 @@ fn names_hash_as_utf8_in_any_encoding_and_agree_with_uuid_ossp_in_utf8() {
         session.refused("SELECT ulid_decode('bücher')", "22P02");
     }
     assert_eq!(tokens[0], tokens[1]);
+}
+
+#[test]
+fn parameters_of_type_text_or_varchar_reach_the_index() {
+    for_each_type(|_, session, kind| {
+        if kind.ends_with("flake") {
+            return;
+        }
+        let id = literal(session, 10);
+        for sent in ["text", "varchar"] {
+            session.run(&format!(
+                "DEALLOCATE ALL; PREPARE q ({sent}) AS SELECT n FROM keys WHERE id = $1;
+                 PREPARE add ({sent}) AS INSERT INTO refs VALUES ($1); EXECUTE add ({id})"
+            ));
+            let generic = "SET plan_cache_mode = force_generic_plan";
+            planned(session, generic, &format!("EXECUTE q ({id})"), "keys_pkey", "10");
+        }
+        assert_eq!(session.int("SELECT snowflake_node(1, 'sonyflake'::varchar)"), 1);
+    });
+}
+
+#[test]
+fn built_in_types_resolve_as_they_do_without_the_extension() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    let types =
+        ["", "::text", "::varchar", "::char(2)", "::name", "::bigint", "::numeric", "::bytea"];
+    let mut outcomes = || {
+        let mut all = Vec::new();
+        for (a, b) in
+            types.iter().flat_map(|a| types.map(|b| (format!("'12'{a}"), format!("'12'{b}"))))
+        {
+            for call in [
+                "A = B",
+                "A <> B",
+                "A < B",
+                "A >= B",
+                "max(A)",
+                "min(B)",
+                "coalesce(A, B)",
+                "A IN (B, B)",
+            ] {
+                let call = call.replace('A', &a).replace('B', &b);
+                let outcome = session.try_text(&format!("SELECT {call}, pg_typeof({call})"));
+                all.push((call, outcome.map_err(|error| error.code().cloned())));
+            }
+        }
+        session.run("DROP EXTENSION IF EXISTS idmint");
+        all
+    };
+    let (with, without) = (outcomes(), outcomes());
+    assert_eq!(with.iter().zip(&without).find(|(a, b)| a != b), None);
 }

@@ -85,6 +85,11 @@ fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
         let update = format!("ALTER EXTENSION idmint UPDATE TO '{current}'");
         owner.run(&format!("DROP EXTENSION idmint; {install}; {STORE}"));
         let stored = owner.text(READ);
+        if version == "0.1.0" {
+            let theirs = "CREATE DOMAIN ulid AS text; CREATE FUNCTION ksuid_generate() RETURNS text RETURN ''";
+            let clash = owner.refused(&format!("{theirs}; {update}"), "42710");
+            assert_eq!(clash.detail(), Some("They are: type ulid, function ksuid_generate()."));
+        }
         owner.run(&update);
         assert_whole(&mut owner, &stored);
 
@@ -162,7 +167,13 @@ fn pg_upgrade_keeps_every_type_and_the_watermark() {
     let mut old = Server::start("");
     let mut owner = old.database_of("owner", "shop");
     owner.run(&STORE.replace("public.uuidv7()", "uuidv7()"));
-    let (stored, mut ledger) = (owner.text(READ), Ledger::default());
+    owner.run(
+        "CREATE TABLE texts AS SELECT ulid_generate() AS u, typeid_generate('user') AS t FROM things;
+         CREATE UNIQUE INDEX ON texts (u); CREATE UNIQUE INDEX ON texts (t)",
+    );
+    let texts = "SET enable_seqscan = off; SELECT * FROM texts a JOIN texts b USING (t) WHERE a.u = b.u ORDER BY t";
+    let (stored, stored_texts, mut ledger) =
+        (owner.text(READ), owner.text(texts), Ledger::default());
     ledger.sample(&mut owner);
     // From 15.20 on, the server gives columns the option pg_attver, which 18.6 cannot restore.
     // These tables have no other option.
@@ -185,6 +196,7 @@ fn pg_upgrade_keeps_every_type_and_the_watermark() {
     let mut owner = new.connect_as("dbname=shop user=owner");
     ledger.sample(&mut owner);
     assert_whole(&mut owner, &stored);
+    assert_eq!(owner.text(texts), stored_texts);
     let default = "SELECT column_default FROM information_schema.columns
                     WHERE (table_name, column_name) = ('things', 'uuid')";
     assert_eq!(owner.text(default), "public.uuidv7()");

@@ -33,6 +33,18 @@ impl Planner {
         self.fold(condition).flattened()
     }
 
+    /// The conditions in the query's WHERE.
+    pub fn filters(self) -> Vec<Expr> {
+        // SAFETY: this is asked only from the hook, when the conditions are a list.
+        unsafe { Expr::of_list((*(*(*self.0).parse).jointree).quals.cast()) }.to_vec()
+    }
+
+    /// Has the plan made anew when this type changes.
+    pub fn depend_on_type(self, type_oid: Oid) {
+        // SAFETY: this too is asked only from the hook, which has a state.
+        unsafe { pg_sys::record_plan_type_dependency(self.0, type_oid) }
+    }
+
     /// Whether `expr` reads the relation at `place`, and whether it reads any other.
     pub fn reads(self, expr: Expr, place: pg_sys::Index) -> (bool, bool) {
         // SAFETY: both take any expression of this query. The set is our own.

@@ -7,6 +7,7 @@
 mod conditions;
 mod expr;
 mod order;
+mod prefix;
 mod range;
 mod source;
 mod time;

@@ -56,12 +56,12 @@ impl Range {
     }
 
     fn in_era(&self, era: i32) -> Option<Expr> {
-        let Time { kind, key, layout, function } = self.time;
+        let Time { kind, key, layout, prefix, function } = self.time;
         let scope = layout.map(|(_, layout)| [layout, Expr::constant(pg_sys::INT4OID, era)]);
         let mut bound = None;
         let mut compare = |(comparison, limit): (Comparison, Expr)| {
             let mut arguments = vec![limit, Expr::constant(pg_sys::TEXTOID, comparison.operator())];
-            arguments.extend(scope.into_iter().flatten());
+            arguments.extend(scope.into_iter().flatten().chain(prefix));
             if bound.is_none() {
                 let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
                 bound = Routine::find(function)?.neighbour(kind.bound, &types);
@@ -71,20 +71,20 @@ impl Range {
             } else {
                 BTLessEqualStrategyNumber
             };
-            Some(key.compare(
-                self.time.operator(strategy),
-                Expr::call(bound?, key.type_oid(), &arguments),
-            ))
+            // SAFETY: a catalog lookup of a function that was just found.
+            let call = Expr::call(bound?, unsafe { pg_sys::get_func_rettype(bound?) }, &arguments);
+            Some(key.compare(self.time.operator(strategy), call.relabelled(key.type_oid())))
         };
         let limits = self.limits.iter().copied().chain(self.open_ends(era));
         Some(Expr::all(&limits.map(&mut compare).collect::<Option<Vec<_>>>()?))
     }
 
-    /// Limits for the sides that have none, where values that are not IDs of the era lie beyond.
+    /// Limits for the sides that have none, where values that are not of the era or prefix lie beyond.
     fn open_ends(&self, era: i32) -> impl Iterator<Item = (Comparison, Expr)> {
         let is_open = move |&(side, end): &(Comparison, UnixMicros)| {
             let last = self.time.layout.and_then(|(layout, _)| layout.bound(end, side, era != 0));
-            last.is_some_and(|last| last != i64::MIN && last != i64::MAX)
+            (self.time.kind.has_prefix
+                || last.is_some_and(|last| last != i64::MIN && last != i64::MAX))
                 && self
                     .limits
                     .iter()

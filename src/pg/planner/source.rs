@@ -3,6 +3,7 @@
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
 use super::expr::{Expr, Planner};
+use super::prefix;
 use super::time::Time;
 use crate::pg::settings;
 use crate::pg::tables::{PartitionKey, Table, family};
@@ -30,7 +31,10 @@ pub enum Basis {
 impl Source {
     /// The time that `expr` is, if its key is of this relation and the setting allows a rewrite.
     pub fn time_of(&self, expr: Expr) -> Option<Time> {
-        let time = Time::of_extractor(expr.bare()).or_else(|| self.generated(expr.bare()))?;
+        let mut time = Time::of_extractor(expr.bare()).or_else(|| self.generated(expr.bare()))?;
+        if time.kind.has_prefix {
+            time.prefix = Some(prefix::of(time.key, self.planner)?);
+        }
         (self.has(time.key) && settings::rewrites_time_queries()).then_some(time)
     }
 

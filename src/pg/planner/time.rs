@@ -18,12 +18,16 @@ pub struct Kind {
     pub bound: &'static CStr,
     /// Whether keys that have no time sort among those that do.
     pub has_strays: bool,
+    /// Whether keys rise with time only among those of one prefix.
+    pub has_prefix: bool,
 }
 
-const KINDS: [Kind; 3] = [
+const KINDS: [Kind; 5] = [
     kind(b"flake_timestamp", b"flake_within", c"idmint_flake_bound", false),
     kind(b"uuidv7_timestamp", b"uuidv7_within", c"idmint_uuidv7_bound", true),
     kind(b"objectid_timestamp", b"objectid_within", c"idmint_objectid_bound", false),
+    kind(b"ulid_time", b"ulid_between", c"idmint_ulid_bound", false),
+    Kind { has_prefix: true, ..kind(b"typeid_timestamp", b"", c"idmint_typeid_bound", true) },
 ];
 
 const fn kind(
@@ -32,7 +36,7 @@ const fn kind(
     bound: &'static CStr,
     has_strays: bool,
 ) -> Kind {
-    Kind { extractor, between, bound, has_strays }
+    Kind { extractor, between, bound, has_strays, has_prefix: false }
 }
 
 /// The time of some key.
@@ -42,6 +46,8 @@ pub struct Time {
     pub key: Expr,
     /// For a 64-bit key, the layout and the constant that it came in.
     pub layout: Option<(Layout, Expr)>,
+    /// For a TypeID, the prefix that every key in the result has, once that is known.
+    pub prefix: Option<Expr>,
     /// The function that named it, which shares its schema with the kind's other ones.
     pub function: Oid,
 }
@@ -76,7 +82,10 @@ impl Time {
             Some(&layout) => Some((unsafe { constant(layout.node()) }?, layout)),
             None => None,
         };
-        Some(Self { kind, key: call.arguments()[0], layout, function })
+        let key = call.arguments()[0];
+        // A uuid column that is cast to ulid has the same order, and its index is one of uuid's.
+        let key = if key.bare().is_of(pg_sys::UUIDOID) { key.bare() } else { key };
+        Some(Self { kind, key, layout, prefix: None, function })
     }
 
     /// The key's column, unless the key is an expression.

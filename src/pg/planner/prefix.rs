@@ -1,0 +1,65 @@
+//! Finding the one prefix that a TypeID has in every row of a query's result.
+
+use std::ops::ControlFlow;
+
+use pgrx::pg_sys::{self, Oid};
+
+use super::expr::{Expr, Planner};
+use crate::pg::tables::{Table, key};
+use crate::pg::tree::Routine;
+
+/// The prefix that the query's WHERE demands of `id`, or else that its domain does.
+pub fn of(id: Expr, planner: Planner) -> Option<Expr> {
+    let id = id.bare();
+    let in_query =
+        planner.filters().into_iter().filter_map(demanded).find(|&(tested, _)| tested == id);
+    let is_value =
+        |(tested, _): &(Expr, Expr)| tested.get::<pg_sys::CoerceToDomainValue>().is_some();
+    let in_domain = || {
+        planner.depend_on_type(id.type_oid());
+        checks_of(id.type_oid()).into_iter().filter_map(demanded).find(is_value)
+    };
+    in_query.or_else(in_domain).map(|(_, prefix)| prefix)
+}
+
+/// The key and the constant of `typeid_prefix(key) = constant`.
+fn demanded(test: Expr) -> Option<(Expr, Expr)> {
+    let equals = test
+        .get::<pg_sys::OpExpr>()
+        .filter(|test| test.opno == pg_sys::TextEqualOperator.into())?;
+    let &[left, right] = test.arguments() else { return None };
+    let (call, prefix) = if left.is_constant() { (right, left) } else { (left, right) };
+    let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
+    // SAFETY: a catalog lookup of the collation that every comparison of text has.
+    let is_exact = unsafe { pg_sys::get_collation_isdeterministic(equals.inputcollid) };
+    let is_known = prefix.get::<pg_sys::Const>().is_some_and(|prefix| !prefix.constisnull);
+    (is_exact && is_known && routine.exported_as()? == b"typeid_type")
+        .then(|| (call.arguments()[0].bare(), prefix))
+}
+
+/// The conditions that every value of a domain has passed.
+fn checks_of(domain: Oid) -> Vec<Expr> {
+    // `pg_constraint` and its index on `contypid`, which pgrx's bindings lack.
+    let [constraints, by_type] = [2606, 2666].map(Oid::from_u32);
+    let [Some(table), Some(index)] = [constraints, by_type].map(|oid| Table::open(oid, true))
+    else {
+        return Vec::new();
+    };
+    // SAFETY: catalog lookups, inside the caller's transaction.
+    let [of_type, is_valid, check] = [c"contypid", c"convalidated", c"conbin"]
+        .map(|name| unsafe { pg_sys::get_attnum(constraints, name.as_ptr()) });
+    let keys = &mut [key(of_type, pg_sys::BTEqualStrategyNumber, pg_sys::F_OIDEQ, domain.into())];
+    let mut checks = Vec::new();
+    table.scan(Some(&index), std::ptr::null_mut(), keys, |row| {
+        if let (Some(true), Some(text)) =
+            (row(is_valid).map(|valid| valid.value() != 0), row(check))
+        {
+            // SAFETY: the column holds an expression.
+            checks.push(unsafe {
+                Expr::new(pg_sys::stringToNode(pg_sys::text_to_cstring(text.cast_mut_ptr())))
+            });
+        }
+        ControlFlow::Continue(())
+    });
+    checks
+}
