@@ -37,6 +37,11 @@ $$;
 -- Internal functions that the tools no longer use.
 DROP FUNCTION idmint_column_kind(regclass, name);
 DROP FUNCTION idmint_missing_ranges(regclass, text, timestamptz, timestamptz, interval, id_layout);
+DROP FUNCTION idmint_key_columns(regclass, name);
+DROP FUNCTION idmint_convert_obstacles(regclass, name, bigint);
+DROP FUNCTION idmint_loose_references(regclass, name);
+DROP FUNCTION idmint_partition_repairs(regclass, name);
+DROP FUNCTION idmint_convert_script(regclass, name, id_layout);
 DROP FUNCTION idmint_backfill_horizon(regclass);
 DROP FUNCTION idmint_backfill_survey(regclass, name, name, integer, id_layout, integer);
 DROP FUNCTION idmint_backfill_updates(regclass, name, name, oid[]);
@@ -1131,97 +1136,792 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION idmint_convert_script(tbl regclass, col name, layout id_layout) RETURNS SETOF text
+CREATE TYPE idmint_column AS (rel regclass, attname name, attnum smallint, narrow boolean, inherited boolean);
+COMMENT ON TYPE idmint_column IS 'internal: a column that holds a key''s values; a narrow one must be widened';
+
+CREATE TYPE idmint_dependent AS (class regclass, object oid, host regclass, level integer);
+COMMENT ON TYPE idmint_dependent IS 'internal: an object that keeps a column from changing its type';
+
+CREATE FUNCTION idmint_key_columns(tables regclass[], cols name[]) RETURNS SETOF idmint_column
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE found (rel, name) AS (
+        SELECT tbl::oid, col COLLATE "C" FROM unnest(tables, cols) AS keys (tbl, col)
+        UNION
+        SELECT next.* FROM found, LATERAL (
+            -- pg_depend has an index on what is referred to, and pg_constraint has none.
+            SELECT conrelid, referencing.attname
+              FROM pg_attribute own
+              JOIN pg_depend ON (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, own.attrelid, own.attnum)
+              JOIN pg_constraint c ON (c.tableoid, c.oid, confrelid) = (classid, objid, refobjid)
+              JOIN pg_attribute referencing
+                ON (referencing.attrelid, referencing.attnum) = (conrelid, conkey[array_position(confkey, own.attnum)])
+             WHERE (own.attrelid, own.attname) = (found.rel, found.name)
+            UNION ALL
+            -- A parent and its children must agree on a column's type.
+            SELECT attrelid, attname
+              FROM (SELECT inhrelid FROM pg_inherits WHERE inhparent = found.rel
+                    UNION ALL SELECT inhparent FROM pg_inherits WHERE inhrelid = found.rel) AS family (member)
+              JOIN pg_attribute ON (attrelid, attname) = (member, found.name)
+        ) AS next
+    )
+    SELECT rel::regclass, attname, attnum, attlen IN (2, 4), attinhcount > 0
+      FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name)
+$$;
+COMMENT ON FUNCTION idmint_key_columns(regclass[], name[])
+    IS 'internal: some columns, and all that hold their values through foreign keys or inheritance';
+
+CREATE FUNCTION idmint_users_of(used_class regclass, used oid, part integer) RETURNS SETOF idmint_dependent
+STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT CASE WHEN rulename = '_RETURN' THEN 'pg_class'::regclass ELSE classid END,
+           CASE WHEN rulename = '_RETURN' THEN ev_class ELSE objid END,
+           CASE classid::regclass
+               WHEN 'pg_rewrite'::regclass THEN ev_class
+               WHEN 'pg_trigger'::regclass THEN (SELECT tgrelid FROM pg_trigger WHERE oid = objid)
+               WHEN 'pg_policy'::regclass THEN (SELECT polrelid FROM pg_policy WHERE oid = objid)
+               WHEN 'pg_attrdef'::regclass THEN (SELECT adrelid FROM pg_attrdef WHERE oid = objid)
+               WHEN 'pg_constraint'::regclass THEN (SELECT conrelid FROM pg_constraint WHERE oid = objid)
+               WHEN 'pg_statistic_ext'::regclass THEN (SELECT stxrelid FROM pg_statistic_ext WHERE oid = objid)
+               WHEN 'pg_class'::regclass THEN coalesce((SELECT indrelid FROM pg_index WHERE indexrelid = objid), objid)
+           END::regclass, 0
+      FROM pg_depend LEFT JOIN LATERAL (SELECT * FROM pg_rewrite r WHERE (r.tableoid, r.oid) = (classid, objid) LIMIT 1) AS rule ON true
+     WHERE (refclassid, refobjid) = (used_class, used) AND refobjsubid = coalesce(part, refobjsubid) AND deptype IN ('n', 'a')
+$$;
+COMMENT ON FUNCTION idmint_users_of(regclass, oid, integer)
+    IS 'internal: the objects that use an object or one of its columns, with a view in place of its rule';
+
+CREATE FUNCTION idmint_dependents(columns idmint_column[]) RETURNS SETOF idmint_dependent
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE found AS (
+        -- What the server does not rebuild itself. Generated columns are left to idmint_convert_obstacles.
+        SELECT class, object, host, 1 AS level
+          FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
+         WHERE narrow AND class <> ALL ('{pg_constraint, pg_statistic_ext, pg_attrdef}'::regclass[])
+           AND (class <> 'pg_class'::regclass OR (SELECT relkind IN ('v', 'm') FROM pg_class WHERE oid = object))
+        UNION
+        SELECT next.class, next.object, next.host, found.level + 1
+          FROM found, LATERAL (
+                   SELECT ARRAY[c.oid, t.oid, typarray] FROM pg_class c JOIN pg_type t ON t.oid = reltype
+                    WHERE (c.tableoid, c.oid) = (found.class, found.object) AND relkind IN ('v', 'm') LIMIT 1
+               ) AS view (oids),
+               unnest('{pg_class, pg_type, pg_type}'::regclass[], oids) AS used (class, object),
+               @extschema@.idmint_users_of(used.class, used.object, NULL::integer) AS next
+         -- Views can be made to refer to each other in a circle.
+         WHERE (next.class, next.object) <> (found.class, found.object) AND found.level < 100
+    )
+    SELECT class, object, host, max(level) FROM found GROUP BY class, object, host
+$$;
+COMMENT ON FUNCTION idmint_dependents(idmint_column[]) IS 'internal: all that must be dropped before these columns are widened';
+
+CREATE FUNCTION idmint_generated_from(tbl regclass, source smallint) RETURNS TABLE (name name, expression text)
+STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT attname, format('(%s)::%s', pg_get_expr(adbin, tbl), format_type(atttypid, atttypmod))
+      FROM pg_attrdef d JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+     WHERE adrelid = tbl AND attgenerated <> '' AND adnum <> source AND EXISTS (
+               SELECT FROM pg_depend
+                WHERE (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, tbl, source)
+                  AND (classid, objid, objsubid) IN ((d.tableoid, d.oid, 0), ('pg_class'::regclass, tbl, adnum)))
+$$;
+COMMENT ON FUNCTION idmint_generated_from(regclass, smallint) IS 'internal: the columns that are generated from a column';
+
+CREATE FUNCTION idmint_grants(rel regclass)
+RETURNS TABLE (grantor oid, grantee oid, privileges text, is_grantable boolean, place bigint)
+STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT grantor, grantee, string_agg(privilege_type || part, ', ' ORDER BY n), is_grantable, attnum * 1000000::bigint + min(n)
+      FROM (SELECT 0, '', coalesce(relacl, acldefault('r', relowner)) FROM pg_class WHERE oid = rel
+            UNION ALL
+            SELECT attnum, format(' (%I)', attname), attacl FROM pg_attribute WHERE attrelid = rel) AS lists (attnum, part, list),
+           aclexplode(list) WITH ORDINALITY AS grants (grantor, grantee, privilege_type, is_grantable, n)
+     GROUP BY attnum, grantor, grantee, is_grantable
+$$;
+COMMENT ON FUNCTION idmint_grants(regclass) IS 'internal: the grants on a relation and its columns';
+
+CREATE FUNCTION idmint_role_name(role oid) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END
+$$;
+COMMENT ON FUNCTION idmint_role_name(oid) IS 'internal: a role as GRANT writes it';
+
+CREATE FUNCTION idmint_options(options text[], prefix text) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT '(' || string_agg(format('%s%I = %L', prefix, option_name, option_value), ', ') || ')' FROM pg_options_to_table(options)
+$$;
+COMMENT ON FUNCTION idmint_options(text[], text) IS 'internal: stored options as WITH writes them, or NULL';
+
+CREATE FUNCTION idmint_rebuild_view(rel regclass) RETURNS SETOF text
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    view constant pg_class := (SELECT c FROM pg_class c WHERE oid = rel);
+    kind constant text := CASE view.relkind WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END;
+    -- Default privileges may give the new view grants that the old one had not.
+    by_default constant oid[] := array(SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl WHERE defaclobjtype = 'r');
+BEGIN
+    RETURN NEXT concat(
+        'CREATE ', CASE view.relpersistence WHEN 't' THEN 'TEMPORARY ' END, kind, ' ', rel,
+        (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = view.relam),
+        ' WITH ' || @extschema@.idmint_options(view.reloptions, ''::text),
+        (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace WHERE oid = view.reltablespace),
+        ' AS', rtrim(pg_get_viewdef(rel), ';'), CASE view.relkind WHEN 'm' THEN ' WITH NO DATA' END, ';');
+    RETURN QUERY
+    SELECT format('ALTER %s %s %s;', kind, rel, change) FROM (
+        SELECT 0, 'OWNER TO ' || view.relowner::regrole
+        UNION ALL
+        SELECT 0, 'SET ' || @extschema@.idmint_options(reloptions, 'toast.'::text) FROM pg_class WHERE oid = view.reltoastrelid
+        UNION ALL
+        SELECT attnum, format('ALTER COLUMN %I SET ', attname) || unnest(ARRAY[
+                   'STATISTICS ' || nullif(attstattarget, -1),
+                   'STORAGE ' || ('{PLAIN, EXTERNAL, MAIN, EXTENDED}'::text[])[strpos('pemx', nullif(attstorage, typstorage)::text)],
+                   'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
+                   @extschema@.idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)])
+          FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0 AND view.relkind = 'm'
+    ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
+
+    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
+        RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
+            SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
+        RETURN QUERY
+        SELECT line
+          FROM @extschema@.idmint_grants(rel),
+               unnest(ARRAY['SET LOCAL ROLE ' || nullif(grantor, view.relowner)::regrole || ';',
+                            format('GRANT %s ON %s TO %s%s;', privileges, rel, @extschema@.idmint_role_name(grantee),
+                                   CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END),
+                            CASE WHEN grantor <> view.relowner THEN format('SET LOCAL ROLE %I;', current_setting('role')) END])
+                   WITH ORDINALITY AS lines (line, n)
+         WHERE line IS NOT NULL ORDER BY place, n;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_rebuild_view(regclass) IS 'internal: the statements that create a view, with its owner, options and grants';
+
+CREATE FUNCTION idmint_firing(host regclass, what text, name name, state "char") RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format('ALTER TABLE ONLY %s %s %s %I;', host,
+                  CASE state WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, what, name)
+     WHERE state <> 'O'
+$$;
+COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char") IS 'internal: the statement that says when a trigger or rule fires, or NULL';
+
+CREATE FUNCTION idmint_rebuild(class regclass, object oid, host regclass, OUT creation text[], OUT details text[])
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    CASE class
+    WHEN 'pg_trigger'::regclass THEN
+        SELECT ARRAY[CASE tgparentid WHEN 0 THEN pg_get_triggerdef(oid) || ';' END],
+               ARRAY[@extschema@.idmint_firing(host, 'TRIGGER'::text, tgname, tgenabled)]
+          INTO creation, details FROM pg_trigger WHERE oid = object;
+    WHEN 'pg_rewrite'::regclass THEN
+        SELECT ARRAY[pg_get_ruledef(oid)], ARRAY[@extschema@.idmint_firing(host, 'RULE'::text, rulename, ev_enabled)]
+          INTO creation, details FROM pg_rewrite WHERE oid = object;
+    WHEN 'pg_policy'::regclass THEN
+        SELECT ARRAY[concat(
+                   format('CREATE POLICY %I ON %s AS %s FOR %s TO %s', polname, host,
+                          CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
+                          ('{SELECT, INSERT, UPDATE, DELETE, ALL}'::text[])[strpos('rawd*', polcmd::text)],
+                          (SELECT string_agg(@extschema@.idmint_role_name(role), ', ') FROM unnest(polroles) AS role)),
+                   ' USING (' || pg_get_expr(polqual, host) || ')', ' WITH CHECK (' || pg_get_expr(polwithcheck, host) || ')', ';')]
+          INTO creation FROM pg_policy WHERE oid = object;
+    WHEN 'pg_attrdef'::regclass THEN
+        SELECT ARRAY[format('ALTER VIEW %s ALTER COLUMN %I SET DEFAULT %s;', host, attname, pg_get_expr(adbin, host))]
+          INTO creation FROM pg_attrdef d JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) WHERE d.oid = object;
+    WHEN 'pg_statistic_ext'::regclass THEN
+        SELECT ARRAY[pg_get_statisticsobjdef(oid) || ';', altered || 'OWNER TO ' || stxowner::regrole || ';',
+                     altered || 'SET STATISTICS ' || nullif(stxstattarget, -1) || ';']
+          INTO creation FROM pg_statistic_ext, format('ALTER STATISTICS %s.%I ', stxnamespace::regnamespace, stxname) AS altered
+         WHERE oid = object;
+    ELSE
+        SELECT ARRAY[pg_get_indexdef(object) || ';',
+                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace WHERE oid = reltablespace),
+                     CASE WHEN indisclustered THEN format('ALTER MATERIALIZED VIEW %s CLUSTER ON %I;', host, relname) END]
+               || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
+                          FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
+          INTO creation FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indexrelid = object;
+        creation := coalesce(creation, array(SELECT @extschema@.idmint_rebuild_view(host)));
+        SELECT ARRAY[format('REFRESH MATERIALIZED VIEW %s;', host), format('ANALYZE %s;', host)]
+          INTO details FROM pg_class WHERE oid = object AND relkind = 'm' AND relispopulated;
+    END CASE;
+
+    details := details || array(
+        SELECT format(template, CASE WHEN part > 0 THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
+            SELECT objsubid, 'COMMENT ON %s %s IS %L;', description, NULL FROM pg_description WHERE (classoid, objoid) = (class, object)
+            UNION ALL
+            SELECT objsubid, 'SECURITY LABEL FOR %4$I ON %1$s %2$s IS %3$L;', label, provider
+              FROM pg_seclabel WHERE (classoid, objoid) = (class, object)
+            UNION ALL
+            SELECT 0, 'ALTER %s %s DEPENDS ON EXTENSION %I;', extname::text, NULL
+              FROM pg_depend JOIN pg_extension e ON e.oid = refobjid WHERE (classid, objid, deptype) = (class, object, 'x')
+        ) AS found (part, template, first, second), pg_identify_object(class, object, part) ORDER BY part, template COLLATE "C");
+END
+$$;
+COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass) IS 'internal: the statements that create an object again, with NULLs among them';
+
+CREATE FUNCTION idmint_partition_repairs(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH children AS (
+        SELECT DISTINCT rel FROM unnest(columns) WHERE inherited AND narrow
+    ), indexes AS (
+        SELECT rel, indexrelid::regclass AS index, i.relname, concat_ws('_', t.relname,
+                   (SELECT string_agg(attname, '_' ORDER BY attnum) FROM pg_attribute
+                     WHERE attrelid = indexrelid AND NOT indisprimary)) AS usual_stem
+          FROM children
+          JOIN pg_class t ON t.oid = rel
+          JOIN pg_index ON indrelid = rel
+          JOIN pg_class i ON i.oid = indexrelid AND i.relispartition
+    )
+    SELECT format('DO %L;', format(
+               'DECLARE i pg_catalog.regclass := (SELECT relid FROM pg_catalog.pg_partition_tree(%L), '
+               'pg_catalog.pg_index WHERE indexrelid = relid::pg_catalog.oid AND indrelid = '
+               '%L::pg_catalog.regclass::pg_catalog.oid); BEGIN IF pg_catalog.to_regclass(%L) IS NULL '
+               'THEN EXECUTE pg_catalog.concat(''ALTER INDEX '', i, %L); END IF; END',
+               pg_partition_root(index), rel, index, format(' RENAME TO %I', relname)))
+      FROM indexes WHERE regexp_replace(relname, '_(pkey|key|idx)$', '') <> usual_stem
+    UNION ALL
+    SELECT format('COMMENT ON INDEX %s IS %L;', index, description)
+      FROM indexes, obj_description(index, 'pg_class') AS description WHERE description IS NOT NULL
+    UNION ALL
+    SELECT format('COMMENT ON CONSTRAINT %I ON %s IS %L;', conname, rel, description)
+      FROM children JOIN pg_constraint c ON conrelid = rel,
+           obj_description(c.oid, 'pg_constraint') AS description WHERE description IS NOT NULL
+$$;
+COMMENT ON FUNCTION idmint_partition_repairs(idmint_column[])
+    IS 'internal: statements that give partitions their index names and comments back';
+
+CREATE FUNCTION idmint_convert_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH widened AS (SELECT * FROM unnest(columns) WHERE narrow), rebuilt AS (
+        SELECT class, object, host, pg_describe_object(class, object, 0) AS name, relkind, relowner, relnamespace
+          FROM unnest(dependents) LEFT JOIN pg_class ON oid = host
+    )
+    SELECT format('%s depends on a column or view that must change', name)
+      FROM rebuilt
+     WHERE (relkind IN ('v', 'm') OR class = ANY ('{pg_trigger, pg_policy, pg_rewrite}'::regclass[])) IS NOT TRUE
+    UNION
+    SELECT format('%s belongs to an extension', name)
+      FROM rebuilt JOIN pg_depend ON (classid, objid, deptype) = (class, object, 'e')
+    UNION
+    SELECT format('%s belongs to another role', host) FROM rebuilt WHERE NOT pg_has_role(relowner, 'USAGE')
+    UNION
+    SELECT format('you may not create %s again in its schema', name)
+      FROM rebuilt WHERE object = host AND NOT has_schema_privilege(relnamespace, 'CREATE')
+    UNION
+    SELECT format('%s has grants that only role %s can give again', name, grantor::regrole)
+      FROM rebuilt, @extschema@.idmint_grants(host) WHERE object = host AND NOT pg_has_role(grantor, 'MEMBER')
+    UNION
+    SELECT format('column %I of %s is generated from %I', generated, rel, attname)
+      FROM widened, LATERAL (SELECT name FROM @extschema@.idmint_generated_from(rel, attnum)) AS g (generated)
+    UNION
+    SELECT format('%s.%I is part of a partition key', rel, attname)
+      FROM widened JOIN pg_depend ON (classid, objid, objsubid, refobjid, deptype) = ('pg_class'::regclass, rel, attnum, rel, 'i')
+    UNION
+    SELECT format('%s.%I is of type %s', rel, attname, atttypid::regtype)
+      FROM widened JOIN pg_attribute USING (attname)
+     WHERE attrelid = rel AND atttypid NOT IN ('smallint'::regtype, 'integer'::regtype)
+    UNION
+    SELECT format('%s.%I stores rows of %s', attrelid::regclass, a.attname, rel)
+      FROM widened JOIN pg_class own ON own.oid = rel JOIN pg_type t ON t.oid = own.reltype, unnest(ARRAY[t.oid, typarray]) AS used
+      JOIN pg_depend ON (refclassid, refobjid, classid) = ('pg_type'::regclass, used, 'pg_class'::regclass)
+      JOIN pg_attribute a ON (attrelid, a.attnum) = (objid, objsubid)
+      JOIN pg_class holder ON holder.oid = attrelid
+     WHERE holder.relkind IN ('r', 'p', 'm') AND attrelid NOT IN (SELECT object FROM rebuilt)
+    UNION
+    SELECT format(CASE reloftype WHEN 0 THEN '%s belongs to another role' ELSE '%s is a typed table' END, rel)
+      FROM widened JOIN pg_class ON oid = rel WHERE NOT pg_has_role(relowner, 'USAGE') OR reloftype <> 0
+$$;
+COMMENT ON FUNCTION idmint_convert_obstacles(idmint_column[], idmint_dependent[])
+    IS 'internal: what cannot be widened or rebuilt';
+
+CREATE FUNCTION idmint_value_obstacles(columns idmint_column[], sample bigint) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rule record;
+    passes boolean;
+BEGIN
+    FOR rule IN
+        SELECT rel, tests.*, (
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                                     || ' AS ' || quote_ident(a.attname), ', ')
+                     FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
+          FROM unnest(columns) AS keys, LATERAL (
+                   SELECT pg_get_expr(conbin, conrelid), format('constraint %I on %s would refuse new IDs', conname, rel)
+                     FROM pg_constraint WHERE (conrelid, contype, conkey) = (rel, 'c', ARRAY[attnum])
+                   UNION ALL
+                   SELECT format('%I::%s IS NOT NULL', a.attname, atttypid::regtype),
+                          format('domain %s of %s.%I would refuse new IDs', atttypid::regtype, rel, a.attname)
+                     FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
+                    WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
+                   UNION ALL
+                   SELECT format('pg_column_size(%s) >= 0', expression), format('column %I of %s cannot be generated from new IDs', name, rel)
+                     FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
+                   UNION ALL
+                   SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
+                          format('index %s cannot be computed for new IDs', indexrelid::regclass)
+                     FROM pg_index WHERE indrelid = rel AND indexprs IS NOT NULL
+                   UNION ALL
+                   SELECT (SELECT coalesce(string_agg(coalesce(pg_get_partition_constraintdef(inhrelid), 'true'), ' OR '), 'false')
+                             FROM pg_inherits WHERE inhparent = rel),
+                          format('%s has no partition for new IDs; see idmint_create_partitions', rel)
+                     FROM pg_partitioned_table
+                    WHERE (partrelid, partnatts, partattrs[0]) = (rel, 1, attnum) AND partstrat <> 'h' AND NOT narrow AND NOT inherited
+               ) AS tests (test, obstacle)
+    LOOP
+        BEGIN
+            passes := @extschema@.idmint_as_owner(rule.rel, format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
+        EXCEPTION
+            WHEN data_exception OR check_violation THEN passes := false;
+            -- A function that takes no bigint is found by idmint_type_obstacles. Another role's table may not be tried.
+            WHEN syntax_error_or_access_rule_violation THEN passes := NULL;
+        END;
+        IF NOT passes THEN
+            RETURN NEXT rule.obstacle;
+        END IF;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_value_obstacles(idmint_column[], bigint) IS 'internal: what would refuse a new ID';
+
+CREATE FUNCTION idmint_query_of(class regclass, object oid, host regclass) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
+    UNION ALL
+    SELECT format('SELECT %s FROM %s', expressions, host) FROM (
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy WHERE (tableoid, oid) = (class, object)
+        UNION ALL
+        SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
+        UNION ALL
+        SELECT concat_ws(', ', pg_get_expr(indexprs, host), pg_get_expr(indpred, host))
+          FROM pg_index WHERE ('pg_class'::regclass, indexrelid) = (class, object)
+    ) AS found (expressions) WHERE expressions <> ''
+    UNION ALL
+    SELECT format('SELECT %s FROM %s AS old, %2$s AS new', substring(pg_get_triggerdef(oid) FROM ' WHEN (.*) EXECUTE FUNCTION '), host)
+      FROM pg_trigger WHERE (tableoid, oid) = (class, object) AND tgqual IS NOT NULL
+$$;
+COMMENT ON FUNCTION idmint_query_of(regclass, oid, regclass) IS 'internal: a query that has the expressions of an object in it';
+
+CREATE FUNCTION idmint_type_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    -- For each such relation, by its OID: its level and its query.
+    stand_ins constant jsonb := (
+        SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
+            SELECT rel, 0, format('SELECT %s FROM %s', (
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                         FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
+              FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
+            UNION ALL
+            SELECT host, level, @extschema@.idmint_query_of(class, object, host) FROM unnest(dependents) WHERE object = host
+        ) AS found (rel, level, query));
+    tried record;
+    used record;
+    query text;
+BEGIN
+    FOR tried IN
+        SELECT * FROM (SELECT class, object, host FROM unnest(dependents)
+                       UNION
+                       SELECT class, object, host
+                         FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer) WHERE narrow) AS objects,
+                      @extschema@.idmint_query_of(class, object, host) AS own
+         WHERE own IS NOT NULL
+    LOOP
+        query := format('last AS (%s) SELECT', tried.own);
+        FOR used IN
+            WITH RECURSIVE below (class, object) AS (
+                VALUES (tried.class::oid, tried.object)
+                UNION
+                SELECT refclassid, refobjid
+                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
+                  JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
+            )
+            SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
+                   (SELECT quote_ident(relname) FROM pg_class WHERE oid = object) AS short
+              FROM below WHERE object <> tried.object AND stand_ins ? object::text
+             ORDER BY stand_ins -> object::text -> 0 DESC
+        LOOP
+            query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+        END LOOP;
+        BEGIN
+            PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
+        EXCEPTION
+            WHEN undefined_function OR ambiguous_function OR datatype_mismatch OR cannot_coerce THEN
+                RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), sqlerrm);
+            -- A stand-in has no primary key and no system columns.
+            WHEN syntax_error_or_access_rule_violation OR feature_not_supported THEN NULL;
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_type_obstacles(idmint_column[], idmint_dependent[])
+    IS 'internal: what passes a widened column to something that takes only an integer';
+
+CREATE FUNCTION idmint_convert_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
+RETURNS SETOF text STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    -- Names are compared without case and underscores, and a table's also in the singular.
+    WITH own AS (
+        SELECT lower(replace(relname, '_', '')) COLLATE "C" AS plural, lower(replace(col, '_', '')) COLLATE "C" AS key
+          FROM unnest(tables, cols) AS keys (tbl, col) JOIN pg_class ON oid = tbl
+    ), endings AS (
+        SELECT stem || tail AS ending
+          FROM own, unnest(ARRAY['id', key]) AS tail,
+               unnest(ARRAY[plural, regexp_replace(plural, 's$', ''), regexp_replace(plural, 'es$', ''),
+                            regexp_replace(plural, 'ies$', 'y')]) AS stem
+        UNION SELECT key FROM own WHERE key <> 'id'
+    ), narrow_types AS (
+        SELECT unnest('{smallint, integer, smallint[], integer[]}'::regtype[])::oid
+    ), integers AS (
+        SELECT attrelid, attname, format('%s.%I', attrelid::regclass, attname) AS name, lower(replace(attname, '_', '')) AS plain,
+               attlen < 0 AS is_array
+          FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+         WHERE atttypid IN (TABLE narrow_types) AND attnum > 0 AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
+           AND c.oid >= 16384 AND (attrelid, attnum) NOT IN (SELECT rel::oid, attnum FROM unnest(columns))
+           AND (attrelid, attnum) NOT IN (SELECT conrelid, unnest(conkey) FROM pg_constraint WHERE contype = 'f')
+    ), routines AS MATERIALIZED (
+        SELECT p.oid, proname, proargnames, lower(prosrc) AS source,
+               (coalesce(proallargtypes, proargtypes::oid[]) || prorettype) && array(TABLE narrow_types) AS has_integers,
+               array(SELECT btrim(word[1], '"') FROM regexp_matches(lower(prosrc), '"[^"]+"|[[:alnum:]_$]+', 'g') AS word) AS words
+          FROM pg_proc p
+         WHERE p.oid >= 16384 AND p.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
+    ), changed AS (
+        SELECT oid, lower(relname) AS name FROM pg_class
+         WHERE oid IN (SELECT rel FROM unnest(columns) UNION SELECT host FROM unnest(dependents) WHERE object = host)
+    ), named_like_keys AS (
+        SELECT name, routine
+          FROM (SELECT name, NULL::oid, plain FROM integers
+                UNION ALL
+                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines WHERE has_integers) AS names (name, routine, plain),
+               regexp_replace(plain, 'ids$', 'id') AS singular, generate_series(1, length(singular)) AS start
+         WHERE substr(singular, start) IN (TABLE endings)
+    ), notes (note) AS (
+        SELECT format(CASE WHEN is_array THEN '%s looks like an array of keys, and is not widened.'
+                           ELSE '%s looks like a reference but has no foreign key, so it is not widened.' END, name)
+          FROM integers
+         WHERE name IN (SELECT name FROM named_like_keys) OR is_array AND plain IN (SELECT plural FROM own)
+            OR plain = 'parentid' AND attrelid IN (SELECT unnest(tables))
+        UNION
+        SELECT format('%s looks like a reference to any of several tables, and is not widened.', name)
+          FROM integers
+         WHERE plain LIKE '%id' AND EXISTS (
+                   SELECT FROM pg_attribute kind, lower(replace(kind.attname, '_', '')) AS beside
+                    WHERE kind.attrelid = integers.attrelid
+                      AND (beside IN (left(plain, -2) || 'type', left(plain, -2) || 'kind', left(plain, -2) || 'table')
+                           OR (plain, beside) = ('objectid', 'contenttypeid')))
+        UNION
+        SELECT format('Function %s may hold a key in an integer.', oid::regprocedure)
+          FROM routines
+         WHERE oid IN (SELECT routine FROM named_like_keys)
+            OR (oid IN (SELECT r.oid FROM routines r, unnest(words) AS word WHERE word IN (SELECT name FROM changed))
+                OR oid IN (SELECT tgfoid FROM pg_trigger WHERE tgrelid IN (SELECT oid FROM changed)))
+           AND (has_integers OR words && '{integer, int, int4, smallint, int2}'
+                OR oid IN (SELECT r.oid FROM routines r, unnest(words) AS word
+                            WHERE word IN (SELECT lower(proname) FROM routines WHERE has_integers)))
+        UNION
+        SELECT format('View %s casts to integer, perhaps a key.', host)
+          FROM unnest(dependents) WHERE object = host AND pg_get_viewdef(host) ~ '[)]::(integer|smallint)'
+    )
+    SELECT note FROM notes ORDER BY note COLLATE "C";
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_notes(regclass[], name[], idmint_column[], idmint_dependent[])
+    IS 'internal: the columns, functions and views that a conversion cannot mend';
+
+CREATE FUNCTION idmint_counted_columns(tbl regclass)
+RETURNS TABLE (col name, expression text, identity text, inherited boolean)
+STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
+    SELECT attname, expression, CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END, attinhcount > 0
+      FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum), pg_get_expr(adbin, adrelid) AS expression
+     WHERE attrelid = tbl AND CASE WHEN attidentity <> '' OR expression ~ '^nextval[(].*::regclass[)]$'
+                                   THEN @extschema@.idmint_base_type(tbl, attname) = ANY ('{smallint, integer, bigint}'::regtype[]) END
+$$;
+COMMENT ON FUNCTION idmint_counted_columns(regclass) IS 'internal: the serial and identity columns of a table';
+
+CREATE FUNCTION idmint_counted_keys(tables regclass[], OUT tbl regclass, OUT col name) RETURNS SETOF record
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF tables IS NULL OR array_position(array(SELECT unnest(tables)), NULL) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'tables must not be NULL, nor hold one';
+    END IF;
+    FOR tbl IN SELECT listed FROM unnest(tables) AS listed GROUP BY listed ORDER BY listed::text COLLATE "C" LOOP
+        IF (SELECT relkind IN ('r', 'p') FROM pg_class WHERE oid = tbl) IS NOT TRUE THEN
+            RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+        END IF;
+        RETURN QUERY
+        SELECT tbl, attname FROM @extschema@.idmint_counted_columns(tbl) AS counted
+          JOIN pg_attribute ON (attrelid, attname) = (tbl, counted.col)
+         WHERE NOT inherited AND (SELECT attnum = ANY (conkey) FROM pg_constraint WHERE conrelid = tbl AND contype = 'p') IS NOT FALSE
+         ORDER BY attnum;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_counted_keys(regclass[])
+    IS 'internal: those of these tables'' counted columns that are in the primary key, or all where there is none';
+
+CREATE FUNCTION idmint_highest_value(tbl regclass, col name, layout id_layout) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-    kind constant text := format_type(@extschema@.idmint_base_type(tbl, col), NULL);
-    alter_column constant text := format('ALTER TABLE %s ALTER COLUMN %I', tbl, coalesce(col, ''));
-    old record;
-    lowest bigint;
-    highest bigint;
-    first_new bigint;
-    obstacles text;
-    step record;
+    first_new constant bigint := @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout);
+    ends bigint[];
 BEGIN
-    IF num_nulls(tbl, col, layout) > 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and layout must not be NULL';
-    ELSIF @extschema@.idmint_default_layout(tbl, col)::text = layout::text THEN
+    IF (SELECT relforcerowsecurity FROM pg_class WHERE oid = tbl) AND current_setting('is_superuser')::boolean THEN
+        -- Its owner cannot see every row. This reads them without a query, which could run the owner's code.
+        SELECT ARRAY[0, max(@extschema@.snowflake_min(@extschema@.idmint_newest_id(member, attnum, layout), layout))] INTO ends
+          FROM @extschema@.idmint_descendants(tbl) AS member JOIN pg_attribute ON attrelid = member AND attname = col COLLATE "C";
+    ELSE
+        ends := @extschema@.idmint_as_owner(tbl, format('SELECT ARRAY[min(%1$I), max(%1$I)] FROM %2$s', col, tbl))::bigint[];
+    END IF;
+    IF ends[2] >= first_new AND first_new >= 0 OR ends[1] < 0 AND @extschema@.idmint_has_era(layout) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('values in column "%s" of %s could meet future IDs', col, tbl),
+            DETAIL = format('They run from %s to %s, and new IDs would start at %s.', ends[1], ends[2], first_new),
+            HINT = 'Choose a layout with an earlier epoch, and with no era if there are negative values.';
+    END IF;
+    RETURN ends[2];
+END
+$$;
+COMMENT ON FUNCTION idmint_highest_value(regclass, name, id_layout)
+    IS 'internal: the highest value in a column, unless its values could meet new IDs';
+
+CREATE FUNCTION idmint_convert_key(tbl regclass, col name, layout id_layout, OUT statements text[], OUT way_back text[], OUT note text)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    alter_column constant text := format('ALTER TABLE %s ALTER COLUMN %I', tbl, col);
+    highest constant bigint := @extschema@.idmint_highest_value(tbl, col, layout);
+    sequence constant pg_sequence := (SELECT s FROM pg_sequence s WHERE seqrelid = pg_get_serial_sequence(tbl::text, col)::regclass);
+    old record;
+    next numeric;
+BEGIN
+    SELECT * INTO old FROM @extschema@.idmint_counted_columns(tbl) AS counted WHERE counted.col = idmint_convert_key.col COLLATE "C";
+    statements := ARRAY[format('%s SET DEFAULT %s(%L);', alter_column, '@extschema@.snowflake_generate', layout)];
+    IF old.identity IS NULL THEN
+        way_back := ARRAY[format('%s SET DEFAULT %s;', alter_column, old.expression)];
+        note := format('%s.%I no longer calls %s. Code that uses that sequence, or currval or lastval, must use RETURNING.',
+                       tbl, col, old.expression);
+        IF sequence.seqmax < 9223372036854775807 THEN
+            -- Fixtures set a column's sequence to its highest value.
+            statements := statements || format('ALTER SEQUENCE %s AS bigint MAXVALUE 9223372036854775807;', sequence.seqrelid::regclass);
+        END IF;
         RETURN;
     END IF;
 
-    SELECT attinhcount > 0 AS inherited, pg_get_expr(adbin, adrelid) AS expression,
-           CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END AS identity
-      INTO old
-      FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
-     WHERE (attrelid, attname) = (tbl, col);
-    IF old.inherited THEN
-        RAISE wrong_object_type USING
-            MESSAGE = format('column "%s" of %s is inherited', col, tbl),
-            HINT = 'Convert the parent table.';
-    ELSIF (kind IN ('smallint', 'integer', 'bigint')
-           AND (old.identity IS NOT NULL OR old.expression ~ '^nextval\(.*::regclass\)$')) IS NOT TRUE THEN
-        RAISE wrong_object_type USING
-            MESSAGE = format('column "%s" of %s is not a serial or identity column', col, tbl),
-            DETAIL = format('Its type is %s, and its default is %s.', kind, coalesce(old.expression, 'NULL')),
-            HINT = 'A bigint column with no sequence needs only ALTER COLUMN ... SET DEFAULT.';
+    next := coalesce(pg_sequence_last_value(sequence.seqrelid)::numeric + sequence.seqincrement, sequence.seqstart);
+    IF sequence.seqincrement > 0 AND highest >= next THEN
+        next := next + (div(highest - next, sequence.seqincrement) + 1) * sequence.seqincrement;
     END IF;
+    statements := format('%s DROP IDENTITY;', alter_column) || statements;
+    way_back := ARRAY[format('%s DROP DEFAULT;', alter_column), format(
+        '%s ADD GENERATED %s AS IDENTITY (SEQUENCE NAME %s START WITH %s INCREMENT BY %s MINVALUE %s%s CACHE %s%s);',
+        alter_column, old.identity, sequence.seqrelid::regclass, next, sequence.seqincrement, sequence.seqmin,
+        CASE WHEN sequence.seqmax NOT IN (32767, 2147483647) THEN ' MAXVALUE ' || sequence.seqmax END,
+        sequence.seqcache, CASE WHEN sequence.seqcycle THEN ' CYCLE' END)];
+    note := format('%s.%I loses its identity and sequence %s. Code that uses that, or currval or lastval, must use RETURNING.',
+                   tbl, col, sequence.seqrelid::regclass);
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_key(regclass, name, id_layout)
+    IS 'internal: the statements that change a key''s default, those that undo them, and what to know about it';
 
-    first_new := @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout);
-    SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles
-      FROM @extschema@.idmint_convert_obstacles(tbl, col, first_new) AS obstacle;
+CREATE FUNCTION idmint_convert_locks(tables regclass[], columns idmint_column[], dependents idmint_dependent[]) RETURNS regclass[]
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE widened AS (SELECT * FROM unnest(columns) WHERE narrow), wanted (rel) AS (
+        SELECT @extschema@.idmint_descendants(tbl)::oid FROM unnest(tables) AS tbl
+        UNION SELECT rel FROM widened
+        UNION SELECT host FROM unnest(dependents)
+        UNION SELECT confrelid FROM widened JOIN pg_constraint ON conrelid = rel AND attnum = ANY (conkey)
+    ), ranked (rel, depth) AS (
+        -- An INSERT locks its table and then the one that it refers to, so this order does too.
+        SELECT rel, 0 FROM wanted
+        UNION
+        SELECT confrelid, depth + 1 FROM ranked JOIN pg_constraint ON conrelid = rel AND confrelid NOT IN (0, rel) WHERE depth < 8
+    )
+    SELECT array_agg(rel::regclass ORDER BY depth, rel::regclass::text COLLATE "C")
+      FROM (SELECT rel, max(depth) FROM ranked WHERE rel IN (TABLE wanted) GROUP BY rel) AS deepest (rel, depth) JOIN pg_class ON oid = rel
+     WHERE relkind <> 'f' AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(rel, 'UPDATE'))
+$$;
+COMMENT ON FUNCTION idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
+    IS 'internal: the tables and views that a conversion locks, in order';
+
+CREATE FUNCTION idmint_convert_script(
+    tables regclass[], cols name[], layout id_layout, OUT lines text[], OUT actors regclass[], OUT notes text[], OUT locks regclass[]
+) LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off SET jit = off
+SET datestyle = 'ISO' SET intervalstyle = 'postgres' SET extra_float_digits = 3 AS $$
+DECLARE
+    columns constant @extschema@.idmint_column[] := array(SELECT @extschema@.idmint_key_columns(tables, cols));
+    dependents constant @extschema@.idmint_dependent[] := array(SELECT @extschema@.idmint_dependents(columns));
+    first_new constant bigint := @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout);
+    obstacles text;
+BEGIN
+    SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
+        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
+        UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
+        UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
+    ) AS found (obstacle);
     IF obstacles IS NOT NULL THEN
         RAISE object_not_in_prerequisite_state USING
-            MESSAGE = format('cannot convert column "%s" of %s', col, tbl),
+            MESSAGE = CASE cardinality(tables) WHEN 1 THEN format('cannot convert column "%s" of %s', cols[1], tables[1])
+                                               ELSE format('cannot convert these %s keys', cardinality(tables)) END,
             DETAIL = obstacles,
             HINT = 'Drop or change what is listed, convert, and create it again, all in one transaction.';
     END IF;
 
-    EXECUTE format('SELECT min(%1$I), max(%1$I) FROM %2$s', col, tbl) INTO lowest, highest;
-    IF highest >= first_new AND first_new >= 0 OR lowest < 0 AND @extschema@.idmint_has_era(layout) THEN
-        RAISE object_not_in_prerequisite_state USING
-            MESSAGE = format('values in column "%s" of %s could meet future IDs', col, tbl),
-            DETAIL = format('They run from %s to %s, and new IDs would start at %s.', lowest, highest, first_new),
-            HINT = 'Choose a layout with an earlier epoch, and with no era if there are negative values.';
-    END IF;
+    locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
+    WITH keys AS (
+        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
+    ), objects AS (
+        SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
+               -- The parts of a view go with it, and a partition's trigger with its parent's.
+               creation[1] IS NOT NULL AND type IN ('view', 'materialized view', 'trigger', 'policy', 'rule') AS is_dropped
+          FROM unnest(dependents), pg_identify_object(class, object, 0), @extschema@.idmint_rebuild(class, object, host)
+    ), rewrites AS (
+        SELECT row_number() OVER (ORDER BY rel NOT IN (SELECT unnest(tables)), rel::text COLLATE "C") AS n, rel,
+               string_agg(format('ALTER COLUMN %I TYPE bigint', attname), ', ' ORDER BY attnum) AS changes,
+               (SELECT pg_size_pretty(sum(pg_total_relation_size(member))) FROM @extschema@.idmint_descendants(rel) AS member) AS size
+          FROM unnest(columns) WHERE narrow AND NOT inherited GROUP BY rel
+    ), told (all_notes) AS (
+        SELECT array(SELECT @extschema@.idmint_convert_notes(tables, cols, columns, dependents))
+            || array(SELECT note FROM keys ORDER BY n)
+            || format('Old values stay, and read as the date of the layout''s epoch, %s. Keep the column that says when those rows were made.',
+                      @extschema@.snowflake_timestamp(0::bigint, layout))
+            || 'The application''s own 32-bit fields, such as Django''s AutoField, cannot hold new IDs. Widen its models first.'::text
+            || array(SELECT 'JavaScript rounds new IDs that reach it as numbers in JSON. Send them as strings.'
+                      WHERE @extschema@.snowflake_max('infinity'::timestamptz, layout) NOT BETWEEN 0 AND 9007199254740991)
+    ), steps (phase, n, texts, actor) AS (
+        SELECT 1, 0::bigint, ARRAY['BEGIN;', '-- Until the COMMIT, nobody can read or write these tables.',
+                   format('LOCK TABLE %s IN ACCESS EXCLUSIVE MODE;', string_agg('ONLY ' || rel, ', ' ORDER BY n))], NULL::regclass
+          FROM unnest(locks) WITH ORDINALITY AS locked (rel, n) JOIN pg_class ON oid = rel WHERE relkind IN ('r', 'p')
+        UNION ALL
+        SELECT 2, -n, ARRAY[format('DROP %s %s;', type, identity)], NULL FROM objects WHERE is_dropped
+        UNION ALL
+        SELECT 3, n, ARRAY[format('-- Rewrites %s, %s with its indexes, and checks its foreign keys again.', rel, size),
+                           format('ALTER TABLE %s %s;', rel, changes), format('ANALYZE %s;', rel)], rel FROM rewrites
+        UNION ALL
+        SELECT 4, 0, array(SELECT @extschema@.idmint_partition_repairs(columns)), NULL
+        UNION ALL
+        SELECT 5, n, statements, NULL FROM keys
+        UNION ALL
+        SELECT 6, n, creation, NULL FROM objects
+        UNION ALL
+        SELECT 7, n, details, NULL FROM objects
+        UNION ALL
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        UNION ALL
+        SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
+    )
+    -- A line break in a name would end a comment.
+    SELECT array_agg(CASE WHEN starts_with(line, '--') THEN translate(line, E'\r\n', '  ') ELSE line END ORDER BY phase, n, place),
+           array_agg(actor ORDER BY phase, n, place), (TABLE told)
+      INTO lines, actors, notes
+      FROM steps, unnest(texts) WITH ORDINALITY AS t (line, place) WHERE line IS NOT NULL;
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_script(regclass[], name[], id_layout)
+    IS 'internal: the statements and comments of a conversion, its warnings and its locks';
 
-    RETURN NEXT 'BEGIN;';
-    FOR step IN
-        SELECT rel, string_agg(format('ALTER COLUMN %I TYPE bigint', attname), ', ' ORDER BY attnum) AS changes
-          FROM @extschema@.idmint_key_columns(tbl, col)
-         WHERE narrow AND NOT inherited
-         GROUP BY rel
-         ORDER BY rel <> tbl, rel::text COLLATE "C"
+CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    patience constant text := current_setting('lock_timeout');
+    first regclass := relations[1];
+    rel regclass;
+    deadline timestamptz;
+BEGIN
     LOOP
-        RETURN NEXT format('-- Rewrites %s and its indexes, and checks foreign keys again, under an '
-                           'ACCESS EXCLUSIVE lock on it and on the tables that they link it to.', step.rel);
-        RETURN NEXT format('ALTER TABLE %s %s;', step.rel, step.changes);
-        RETURN NEXT format('ANALYZE %s;', step.rel);
+        deadline := NULL;
+        BEGIN
+            FOREACH rel IN ARRAY first || relations LOOP
+                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
+                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
+                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
+                           FROM pg_class WHERE oid = rel);
+                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
+                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
+            END LOOP;
+            PERFORM set_config('lock_timeout', patience, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF deadline IS NULL THEN
+                RAISE;
+            END IF;
+            first := rel;
+        END;
     END LOOP;
-    IF FOUND THEN
-        RETURN QUERY SELECT * FROM @extschema@.idmint_partition_repairs(tbl, col);
-    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
 
-    RETURN NEXT format('-- Takes a brief ACCESS EXCLUSIVE lock on %s, and leaves its rows alone.', tbl);
-    IF old.identity IS NOT NULL THEN
-        RETURN NEXT format('%s DROP IDENTITY;', alter_column);
+CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+    script pg_catalog.record;
+    step pg_catalog.record;
+    note pg_catalog.text;
+BEGIN
+    script := @extschema@.idmint_convert_script(tables, cols, layout);
+    IF NOT dry_run THEN
+        PERFORM @extschema@.snowflake_nextval(layout);  -- fails now, rather than in the next INSERT
+        PERFORM @extschema@.idmint_lock_all(script.locks);
+        script := @extschema@.idmint_convert_script(tables, cols, layout);
+        FOR step IN
+            SELECT * FROM ROWS FROM (pg_catalog.unnest(script.lines), pg_catalog.unnest(script.actors)) AS steps (line, actor)
+             WHERE line OPERATOR(pg_catalog.!~) '^(--|BEGIN;|COMMIT;)'
+        LOOP
+            IF step.actor IS NULL THEN
+                EXECUTE step.line;
+            ELSE
+                PERFORM @extschema@.idmint_as_owner(step.actor, step.line);
+            END IF;
+        END LOOP;
     END IF;
-    RETURN NEXT format('%s SET DEFAULT %s(%L);', alter_column, '@extschema@.snowflake_nextval', layout);
-    RETURN NEXT 'COMMIT;';
+    -- Migration tools discard the rows that a statement returns.
+    FOREACH note IN ARRAY script.notes LOOP
+        RAISE WARNING '%', note;
+    END LOOP;
+    RETURN QUERY SELECT pg_catalog.unnest(script.lines);
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout) IS 'internal: returns the script of a conversion, and may run it';
 
-    RETURN QUERY
-    SELECT format('-- %s looks like a reference but has no foreign key, so it is not widened.', loose)
-      FROM @extschema@.idmint_loose_references(tbl, col) AS loose;
-    RETURN NEXT '-- Old values stay, and read as the date of the layout''s epoch.';
-    RETURN NEXT '-- To go back (the columns stay bigint):';
-    IF old.identity IS NULL THEN
-        RETURN NEXT format('--   %s SET DEFAULT %s;', alter_column, old.expression);
+CREATE OR REPLACE FUNCTION idmint_convert(
+    tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'
+) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    stored constant pg_catalog.name := @extschema@.idmint_column_name(tbl, col);
+    inherited boolean;
+BEGIN
+    IF tbl IS NULL OR col IS NULL OR layout IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and layout must not be NULL';
+    END IF;
+    PERFORM @extschema@.idmint_base_type(tbl, stored);
+    SELECT counted.inherited INTO inherited FROM @extschema@.idmint_counted_columns(tbl) AS counted
+     WHERE counted.col OPERATOR(pg_catalog.=) stored COLLATE pg_catalog."C";
+    IF NOT inherited THEN
+        RETURN QUERY SELECT @extschema@.idmint_convert_keys(ARRAY[tbl], ARRAY[stored], dry_run, layout);
+    ELSIF inherited THEN
+        RAISE 'column "%" of % is inherited', stored, tbl USING ERRCODE = 'wrong_object_type', HINT = 'Convert the parent table.';
+    ELSIF @extschema@.idmint_default_layout(tbl, stored) OPERATOR(@extschema@.=) layout THEN
+        RAISE NOTICE 'column "%" of % already takes its IDs from this layout', stored, tbl;
     ELSE
-        RETURN NEXT format('--   %s DROP DEFAULT;', alter_column);
-        RETURN NEXT format('--   %s ADD GENERATED %s AS IDENTITY (START WITH %s);', alter_column, old.identity,
-            greatest(0, highest, pg_sequence_last_value(pg_get_serial_sequence(tbl::text, col))) + 1);
+        RAISE 'column "%" of % is not a serial or identity column', stored, tbl USING
+            ERRCODE = 'wrong_object_type', HINT = 'A bigint column with no sequence needs only ALTER COLUMN ... SET DEFAULT.';
     END IF;
 END
 $$;
+
+CREATE FUNCTION idmint_convert_tables(tables regclass[], dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter')
+RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    keys pg_catalog.record;
+BEGIN
+    SELECT pg_catalog.array_agg(tbl) AS tables, pg_catalog.array_agg(col) AS cols INTO keys FROM @extschema@.idmint_counted_keys(tables);
+    IF layout IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'layout must not be NULL';
+    ELSIF keys.tables IS NULL THEN
+        RAISE NOTICE 'these tables have no serial or identity key';
+    ELSE
+        RETURN QUERY SELECT @extschema@.idmint_convert_keys(keys.tables, keys.cols, dry_run, layout);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_tables(regclass[], boolean, id_layout)
+    IS 'moves every serial and identity key of some tables to generated IDs; by default only returns the script';
 
 CREATE FUNCTION idmint_backfill_root(tbl regclass, col name) RETURNS regclass
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$

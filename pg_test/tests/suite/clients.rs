@@ -4,6 +4,8 @@ use std::process::Command;
 
 use pg_test::{Server, output, project};
 
+pub const PYTEST: [&str; 4] = ["-m", "pytest", "-p", "no:cacheprovider"];
+
 /// Node.js, where it finds the drivers.
 pub fn node(server: &Server) -> Command {
     let mut command = server.command("/usr/bin/env");
@@ -29,5 +31,5 @@ fn node_postgres_bson_and_the_text_formats_own_libraries() {
 #[test]
 fn psycopg_and_an_independent_aes_siv() {
     let server = Server::start("");
-    println!("{}", output(python(&server).args(["-m", "pytest", "-p", "no:cacheprovider"])));
+    println!("{}", output(python(&server).args(PYTEST).arg("test_python.py")));
 }

@@ -57,7 +57,7 @@ fn a_converted_schema_keeps_everything_and_survives_dump_and_restore() {
 
     // All that a dump loses is the narrow types and the old ways of counting.
     let after = dump(&server);
-    let may_go = [" integer", " smallint", "id bigint", "nextval(", "IDENTITY (", "_seq", "CACHE"];
+    let may_go = [" integer", " smallint", "id bigint", "nextval(", "IDENTITY (", "_seq", "CACHE", "NO M", " BY 1", " WITH 1"];
     for line in before.iter().filter(|line| !after.contains(line)) {
         assert!(may_go.iter().any(|word| line.contains(word)), "lost: {line}");
     }
@@ -89,6 +89,7 @@ fn the_dry_run_changes_nothing_and_psql_can_run_its_script() {
     assert!(app.int(BUSINESS) > GENERATED);
 
     assert_eq!(scripts[0].matches("-- Rewrites ").count(), 4);
+    assert!(scripts[0].contains("-- Rewrites public.profiles, 24 kB with its indexes"), "{}", scripts[0]);
     assert!(scripts[0].contains("ACCESS EXCLUSIVE") && !scripts[5].contains("Rewrites"));
     assert!(scripts[0].contains(r#"-- public.visits."customerId" looks like a reference"#));
 
@@ -101,11 +102,18 @@ fn the_dry_run_changes_nothing_and_psql_can_run_its_script() {
 fn all_that_stands_in_the_way_is_listed_before_any_change() {
     let (server, mut owner, _) = shop();
     owner.run(
-        "CREATE VIEW v AS SELECT id FROM customers;
-         CREATE MATERIALIZED VIEW m AS SELECT customer FROM orders;
-         CREATE POLICY p ON profiles USING (customer > 0);
-         CREATE TRIGGER t BEFORE UPDATE OF referrer ON customers
-             FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+        "CREATE FUNCTION narrow(integer) RETURNS boolean IMMUTABLE RETURN true;
+         CREATE VIEW v AS SELECT id FROM customers;
+         CREATE MATERIALIZED VIEW m AS SELECT narrow(id) FROM v;
+         CREATE FUNCTION rows() RETURNS SETOF v LANGUAGE sql AS 'TABLE v';
+         CREATE POLICY p ON profiles USING (narrow(customer));
+         CREATE TRIGGER t BEFORE UPDATE ON customers
+             FOR EACH ROW WHEN (narrow(new.referrer)) EXECUTE FUNCTION suppress_redundant_updates_trigger();
+         CREATE INDEX i ON customers ((date '2000-01-01' + id));
+         CREATE DOMAIN low AS bigint CHECK (VALUE < 1e12);
+         CREATE TABLE wide (a low REFERENCES customers, b bigint REFERENCES customers,
+                            scaled bigint GENERATED ALWAYS AS (b * 1000) STORED,
+                            fine text GENERATED ALWAYS AS (a::text || b::text) STORED);
          ALTER TABLE profiles ADD twice bigint GENERATED ALWAYS AS (customer * 2) STORED;
          CREATE FUNCTION f() RETURNS bigint RETURN (SELECT max(id) FROM customers);
          CREATE TABLE sharded (customer integer REFERENCES customers) PARTITION BY HASH (customer);
@@ -122,10 +130,13 @@ fn all_that_stands_in_the_way_is_listed_before_any_change() {
     let error = owner.refused("SELECT idmint_convert('customers', 'id', false)", "55000");
     let listed = error.detail().unwrap();
     let obstacles = [
-        "view public.v ",
-        "materialized view public.m ",
-        "policy p ",
-        "trigger t ",
+        "materialized view public.m cannot take a bigint: function public.narrow(bigint)",
+        "function public.rows() depends",
+        "policy p on table public.profiles cannot",
+        "trigger t on table public.customers cannot",
+        "index public.i cannot",
+        "domain public.low ",
+        "column scaled ",
         "column twice ",
         "function public.f() ",
         "public.sharded.customer is part of a partition key",

@@ -7,7 +7,7 @@ use pg_test::{Server, output, project};
 use crate::clients::{node, python};
 
 /// The fenced blocks of one language.
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+pub fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
     fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
@@ -31,11 +31,13 @@ fn every_example_runs_and_prints_what_it_says() {
         fs::write(server.path("page.sql"), &sql).unwrap();
         let options = ["-XAtq", "-v", "ON_ERROR_STOP=1", "-f", "page.sql"];
         let mut printed = vec![(sql.as_str(), output(server.command("psql").args(options)))];
-        for program in blocks(&page, "js") {
+        // The recipes for ORMs are parts of larger programs, and have tests of their own.
+        let page = if path.ends_with("orms.md") { "" } else { &page };
+        for program in blocks(page, "js") {
             let options = ["--input-type=module", "-e", program];
             printed.push((program, output(node(&server).args(options))));
         }
-        for program in blocks(&page, "python") {
+        for program in blocks(page, "python") {
             printed.push((program, output(python(&server).args(["-c", program]))));
         }
 

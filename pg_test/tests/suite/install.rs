@@ -13,7 +13,11 @@ fn exercise(session: &mut Session, schema: &str) {
         "CREATE TABLE public.old (id serial PRIMARY KEY, f bigint, u pg_catalog.uuid, o @.objectid, at pg_catalog.date)",
         "INSERT INTO public.old (at) VALUES ('2020-01-01')",
         "SELECT @.sequence_interleave('public.old_id_seq', 1, 2), @.ticket_batch('public.old_id_seq', 2)",
+        "CREATE VIEW public.seen AS SELECT id FROM public.old; GRANT SELECT ON public.seen TO PUBLIC",
+        "SELECT @.idmint_convert_tables('{public.old}'), @.idmint_partitions('public.events')",
+        "SELECT @.idmint_drop_partitions('public.events', 'epoch', false)",
         "SELECT @.idmint_convert('public.old', 'id', dry_run => false)",
+        "SELECT @.idmint_convert('public.old', 'id')",
         "CALL @.idmint_backfill('public.old', 'f', 'at')",
         "CALL @.idmint_backfill('public.old', 'u', 'at')",
         "CALL @.idmint_backfill('public.old', 'o', 'at')",
@@ -40,6 +44,17 @@ fn an_owner_installs_it_in_any_schema_and_restores_a_dump() {
     assert_eq!(restored.text("TABLE old"), owner.text("TABLE public.old"));
     let insert = "INSERT INTO public.old DEFAULT VALUES RETURNING id";
     assert!(owner.int(insert) < restored.int(insert));
+}
+
+#[test]
+fn the_tools_work_under_odd_settings_and_their_schema_keeps_its_name() {
+    let server = Server::start("quote_all_identifiers = on\nstandard_conforming_strings = off");
+    let mut owner = server.database_of("owner", "shop");
+    owner.run(r#"DROP EXTENSION idmint; CREATE SCHEMA "ids (new)"; CREATE EXTENSION idmint SCHEMA "ids (new)""#);
+    exercise(&mut owner, r#""ids (new)""#);
+    owner.refused(r#"ALTER SCHEMA "ids (new)" RENAME TO other"#, "0A000");
+    owner.run("CREATE SCHEMA own; ALTER SCHEMA own RENAME TO other");
+    assert_eq!(server.connect_as("dbname=shop").text(r#"SELECT "ids (new)".idmint_check()"#), "");
 }
 
 #[test]

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { env } from "node:process";
+import { test } from "node:test";
+
+import { desc, gte, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/node-postgres";
+
+import * as schema from "./drizzle.schema.js";
+
+const { createdAt, lines, orders } = schema;
+const url = `postgres://postgres@/postgres?host=${env.PGHOST}`;
+const options = ["--dialect=postgresql", "--schema=orms/drizzle.schema.js", `--url=${url}`];
+const push = () => execFileSync("node_modules/.bin/drizzle-kit", ["push", ...options]).toString();
+
+test("Drizzle", async (t) => {
+  assert.match(push(), /Changes applied/);
+  assert.match(push(), /No changes detected/);
+  const db = drizzle(url, { schema });
+  t.after(() => db.$client.end());
+
+  const [one] = await db.insert(orders).values({ item: "tea" }).returning();
+  const thousand = Array.from({ length: 1000 }, (_, n) => ({ item: `${n}` }));
+  const many = await db.insert(orders).values(thousand).returning();
+  assert.equal(new Set([one, ...many].map((order) => BigInt(order.id))).size, 1001);
+
+  const children = await db.insert(lines).values(Array(3).fill({ order: one.id })).returning();
+  const nested = await db.query.orders.findFirst({ orderBy: orders.id, with: { lines: { orderBy: lines.id } } });
+  assert.deepEqual(nested, { ...one, lines: children });
+
+  const since = new Date(Date.now() - 3_600_000);
+  const newest = db.select().from(orders).where(gte(createdAt, since)).orderBy(desc(createdAt)).limit(10);
+  assert.deepEqual(await newest, many.slice(-10).reverse());
+  const plan = JSON.stringify((await db.execute(sql`EXPLAIN ${newest.getSQL()}`)).rows);
+  assert.ok(plan.includes("Index Cond") && !plan.includes("Sort"), plan);
+});

@@ -1,0 +1,64 @@
+from datetime import UTC, datetime, timedelta
+
+from alembic.autogenerate import compare_metadata, produce_migrations, render_python_code
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import BigInteger, MetaData, Table, create_engine, event, func, select, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, column_property, mapped_column
+from sqlalchemy.schema import CreateTable
+
+
+class Base(DeclarativeBase):
+    pass
+
+
+class Order(Base):
+    __tablename__ = "orders"
+    id: Mapped[int] = mapped_column(
+        BigInteger, primary_key=True, server_default=func.snowflake_generate(monotonic=True)
+    )
+    item: Mapped[str]
+    created_at: Mapped[datetime] = column_property(func.snowflake_timestamp(id))
+
+
+def migrate(connection):
+    """Runs the script that Alembic writes for the models, and returns what still differs."""
+    import sqlalchemy
+
+    context = MigrationContext.configure(connection, opts={"compare_server_default": True})
+    steps = produce_migrations(context, Base.metadata).upgrade_ops
+    script = "if True:\n    " + render_python_code(steps, migration_context=context)
+    exec(script, {"op": Operations(context), "sa": sqlalchemy})  # noqa: S102
+    return compare_metadata(context, Base.metadata)
+
+
+def test_sqlalchemy():
+    engine = create_engine("postgresql+psycopg://")
+    with engine.begin() as connection:
+        assert migrate(connection) == []
+    reflected = Table("orders", MetaData(), autoload_with=engine)
+    assert "BIGINT DEFAULT snowflake_generate()" in str(CreateTable(reflected).compile(engine))
+
+    statements = []
+    event.listen(engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    with Session(engine) as session:
+        orders = [Order(item=str(n)) for n in range(1001)]
+        for some in [orders[:1], orders[1:]]:
+            session.add_all(some)
+            session.flush()
+        assert len(statements) == 2
+        made = {order.id: order.item for order in orders}
+        assert made == dict(session.execute(select(Order.id, Order.item)).all())
+        assert min(made) > 2**53
+
+        since = datetime.now(UTC) - timedelta(hours=1)
+        recent = select(Order).where(Order.created_at >= since)
+        newest = recent.order_by(Order.created_at.desc()).limit(10)
+        assert session.scalars(newest).all() == orders[:-11:-1]
+        sql = newest.compile(engine, compile_kwargs={"literal_binds": True})
+        plan = str(session.execute(text(f"EXPLAIN {sql}")).all())
+        assert "Index Cond" in plan
+        assert "Sort" not in plan
+
+        made_at = func.snowflake_timestamp(func.cast(0, BigInteger), "discord")
+        assert session.scalar(select(made_at)).year == 2015

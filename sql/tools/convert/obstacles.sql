@@ -1,0 +1,169 @@
+-- What would make a conversion fail, or the next INSERT after it. Expressions are tried as the owner of their table.
+
+CREATE FUNCTION idmint_convert_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH widened AS (SELECT * FROM unnest(columns) WHERE narrow), rebuilt AS (
+        SELECT class, object, host, pg_describe_object(class, object, 0) AS name, relkind, relowner, relnamespace
+          FROM unnest(dependents) LEFT JOIN pg_class ON oid = host
+    )
+    SELECT format('%s depends on a column or view that must change', name)
+      FROM rebuilt
+     WHERE (relkind IN ('v', 'm') OR class = ANY ('{pg_trigger, pg_policy, pg_rewrite}'::regclass[])) IS NOT TRUE
+    UNION
+    SELECT format('%s belongs to an extension', name)
+      FROM rebuilt JOIN pg_depend ON (classid, objid, deptype) = (class, object, 'e')
+    UNION
+    SELECT format('%s belongs to another role', host) FROM rebuilt WHERE NOT pg_has_role(relowner, 'USAGE')
+    UNION
+    SELECT format('you may not create %s again in its schema', name)
+      FROM rebuilt WHERE object = host AND NOT has_schema_privilege(relnamespace, 'CREATE')
+    UNION
+    SELECT format('%s has grants that only role %s can give again', name, grantor::regrole)
+      FROM rebuilt, @extschema@.idmint_grants(host) WHERE object = host AND NOT pg_has_role(grantor, 'MEMBER')
+    UNION
+    SELECT format('column %I of %s is generated from %I', generated, rel, attname)
+      FROM widened, LATERAL (SELECT name FROM @extschema@.idmint_generated_from(rel, attnum)) AS g (generated)
+    UNION
+    SELECT format('%s.%I is part of a partition key', rel, attname)
+      FROM widened JOIN pg_depend ON (classid, objid, objsubid, refobjid, deptype) = ('pg_class'::regclass, rel, attnum, rel, 'i')
+    UNION
+    SELECT format('%s.%I is of type %s', rel, attname, atttypid::regtype)
+      FROM widened JOIN pg_attribute USING (attname)
+     WHERE attrelid = rel AND atttypid NOT IN ('smallint'::regtype, 'integer'::regtype)
+    UNION
+    SELECT format('%s.%I stores rows of %s', attrelid::regclass, a.attname, rel)
+      FROM widened JOIN pg_class own ON own.oid = rel JOIN pg_type t ON t.oid = own.reltype, unnest(ARRAY[t.oid, typarray]) AS used
+      JOIN pg_depend ON (refclassid, refobjid, classid) = ('pg_type'::regclass, used, 'pg_class'::regclass)
+      JOIN pg_attribute a ON (attrelid, a.attnum) = (objid, objsubid)
+      JOIN pg_class holder ON holder.oid = attrelid
+     WHERE holder.relkind IN ('r', 'p', 'm') AND attrelid NOT IN (SELECT object FROM rebuilt)
+    UNION
+    SELECT format(CASE reloftype WHEN 0 THEN '%s belongs to another role' ELSE '%s is a typed table' END, rel)
+      FROM widened JOIN pg_class ON oid = rel WHERE NOT pg_has_role(relowner, 'USAGE') OR reloftype <> 0
+$$;
+COMMENT ON FUNCTION idmint_convert_obstacles(idmint_column[], idmint_dependent[])
+    IS 'internal: what cannot be widened or rebuilt';
+
+CREATE FUNCTION idmint_value_obstacles(columns idmint_column[], sample bigint) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rule record;
+    passes boolean;
+BEGIN
+    FOR rule IN
+        SELECT rel, tests.*, (
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                                     || ' AS ' || quote_ident(a.attname), ', ')
+                     FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
+          FROM unnest(columns) AS keys, LATERAL (
+                   SELECT pg_get_expr(conbin, conrelid), format('constraint %I on %s would refuse new IDs', conname, rel)
+                     FROM pg_constraint WHERE (conrelid, contype, conkey) = (rel, 'c', ARRAY[attnum])
+                   UNION ALL
+                   SELECT format('%I::%s IS NOT NULL', a.attname, atttypid::regtype),
+                          format('domain %s of %s.%I would refuse new IDs', atttypid::regtype, rel, a.attname)
+                     FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
+                    WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
+                   UNION ALL
+                   SELECT format('pg_column_size(%s) >= 0', expression), format('column %I of %s cannot be generated from new IDs', name, rel)
+                     FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
+                   UNION ALL
+                   SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
+                          format('index %s cannot be computed for new IDs', indexrelid::regclass)
+                     FROM pg_index WHERE indrelid = rel AND indexprs IS NOT NULL
+                   UNION ALL
+                   SELECT (SELECT coalesce(string_agg(coalesce(pg_get_partition_constraintdef(inhrelid), 'true'), ' OR '), 'false')
+                             FROM pg_inherits WHERE inhparent = rel),
+                          format('%s has no partition for new IDs; see idmint_create_partitions', rel)
+                     FROM pg_partitioned_table
+                    WHERE (partrelid, partnatts, partattrs[0]) = (rel, 1, attnum) AND partstrat <> 'h' AND NOT narrow AND NOT inherited
+               ) AS tests (test, obstacle)
+    LOOP
+        BEGIN
+            passes := @extschema@.idmint_as_owner(rule.rel, format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
+        EXCEPTION
+            WHEN data_exception OR check_violation THEN passes := false;
+            -- A function that takes no bigint is found by idmint_type_obstacles. Another role's table may not be tried.
+            WHEN syntax_error_or_access_rule_violation THEN passes := NULL;
+        END;
+        IF NOT passes THEN
+            RETURN NEXT rule.obstacle;
+        END IF;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_value_obstacles(idmint_column[], bigint) IS 'internal: what would refuse a new ID';
+
+CREATE FUNCTION idmint_query_of(class regclass, object oid, host regclass) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
+    UNION ALL
+    SELECT format('SELECT %s FROM %s', expressions, host) FROM (
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy WHERE (tableoid, oid) = (class, object)
+        UNION ALL
+        SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
+        UNION ALL
+        SELECT concat_ws(', ', pg_get_expr(indexprs, host), pg_get_expr(indpred, host))
+          FROM pg_index WHERE ('pg_class'::regclass, indexrelid) = (class, object)
+    ) AS found (expressions) WHERE expressions <> ''
+    UNION ALL
+    SELECT format('SELECT %s FROM %s AS old, %2$s AS new', substring(pg_get_triggerdef(oid) FROM ' WHEN (.*) EXECUTE FUNCTION '), host)
+      FROM pg_trigger WHERE (tableoid, oid) = (class, object) AND tgqual IS NOT NULL
+$$;
+COMMENT ON FUNCTION idmint_query_of(regclass, oid, regclass) IS 'internal: a query that has the expressions of an object in it';
+
+-- Each object's expressions are parsed against WITH queries that stand in for the tables and views as they will be.
+CREATE FUNCTION idmint_type_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    -- For each such relation, by its OID: its level and its query.
+    stand_ins constant jsonb := (
+        SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
+            SELECT rel, 0, format('SELECT %s FROM %s', (
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                         FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
+              FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
+            UNION ALL
+            SELECT host, level, @extschema@.idmint_query_of(class, object, host) FROM unnest(dependents) WHERE object = host
+        ) AS found (rel, level, query));
+    tried record;
+    used record;
+    query text;
+BEGIN
+    FOR tried IN
+        SELECT * FROM (SELECT class, object, host FROM unnest(dependents)
+                       UNION
+                       SELECT class, object, host
+                         FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer) WHERE narrow) AS objects,
+                      @extschema@.idmint_query_of(class, object, host) AS own
+         WHERE own IS NOT NULL
+    LOOP
+        query := format('last AS (%s) SELECT', tried.own);
+        FOR used IN
+            WITH RECURSIVE below (class, object) AS (
+                VALUES (tried.class::oid, tried.object)
+                UNION
+                SELECT refclassid, refobjid
+                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
+                  JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
+            )
+            SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
+                   (SELECT quote_ident(relname) FROM pg_class WHERE oid = object) AS short
+              FROM below WHERE object <> tried.object AND stand_ins ? object::text
+             ORDER BY stand_ins -> object::text -> 0 DESC
+        LOOP
+            query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+        END LOOP;
+        BEGIN
+            PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
+        EXCEPTION
+            WHEN undefined_function OR ambiguous_function OR datatype_mismatch OR cannot_coerce THEN
+                RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), sqlerrm);
+            -- A stand-in has no primary key and no system columns.
+            WHEN syntax_error_or_access_rule_violation OR feature_not_supported THEN NULL;
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_type_obstacles(idmint_column[], idmint_dependent[])
+    IS 'internal: what passes a widened column to something that takes only an integer';

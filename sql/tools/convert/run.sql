@@ -1,0 +1,115 @@
+-- Moving serial and identity keys to generated IDs.
+
+-- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
+-- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
+CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    patience constant text := current_setting('lock_timeout');
+    first regclass := relations[1];
+    rel regclass;
+    deadline timestamptz;
+BEGIN
+    LOOP
+        deadline := NULL;
+        BEGIN
+            FOREACH rel IN ARRAY first || relations LOOP
+                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
+                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
+                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
+                           FROM pg_class WHERE oid = rel);
+                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
+                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
+            END LOOP;
+            PERFORM set_config('lock_timeout', patience, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF deadline IS NULL THEN
+                RAISE;
+            END IF;
+            first := rel;
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
+
+-- The functions below keep the caller's search_path, which event triggers and the tables' own expressions may need.
+-- So they name nothing without its schema.
+CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+    script pg_catalog.record;
+    step pg_catalog.record;
+    note pg_catalog.text;
+BEGIN
+    script := @extschema@.idmint_convert_script(tables, cols, layout);
+    IF NOT dry_run THEN
+        PERFORM @extschema@.snowflake_nextval(layout);  -- fails now, rather than in the next INSERT
+        PERFORM @extschema@.idmint_lock_all(script.locks);
+        script := @extschema@.idmint_convert_script(tables, cols, layout);
+        FOR step IN
+            SELECT * FROM ROWS FROM (pg_catalog.unnest(script.lines), pg_catalog.unnest(script.actors)) AS steps (line, actor)
+             WHERE line OPERATOR(pg_catalog.!~) '^(--|BEGIN;|COMMIT;)'
+        LOOP
+            IF step.actor IS NULL THEN
+                EXECUTE step.line;
+            ELSE
+                PERFORM @extschema@.idmint_as_owner(step.actor, step.line);
+            END IF;
+        END LOOP;
+    END IF;
+    -- Migration tools discard the rows that a statement returns.
+    FOREACH note IN ARRAY script.notes LOOP
+        RAISE WARNING '%', note;
+    END LOOP;
+    RETURN QUERY SELECT pg_catalog.unnest(script.lines);
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout) IS 'internal: returns the script of a conversion, and may run it';
+
+CREATE FUNCTION idmint_convert(
+    tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'
+) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    stored constant pg_catalog.name := @extschema@.idmint_column_name(tbl, col);
+    inherited boolean;
+BEGIN
+    IF tbl IS NULL OR col IS NULL OR layout IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and layout must not be NULL';
+    END IF;
+    PERFORM @extschema@.idmint_base_type(tbl, stored);
+    SELECT counted.inherited INTO inherited FROM @extschema@.idmint_counted_columns(tbl) AS counted
+     WHERE counted.col OPERATOR(pg_catalog.=) stored COLLATE pg_catalog."C";
+    IF NOT inherited THEN
+        RETURN QUERY SELECT @extschema@.idmint_convert_keys(ARRAY[tbl], ARRAY[stored], dry_run, layout);
+    ELSIF inherited THEN
+        RAISE 'column "%" of % is inherited', stored, tbl USING ERRCODE = 'wrong_object_type', HINT = 'Convert the parent table.';
+    ELSIF @extschema@.idmint_default_layout(tbl, stored) OPERATOR(@extschema@.=) layout THEN
+        RAISE NOTICE 'column "%" of % already takes its IDs from this layout', stored, tbl;
+    ELSE
+        RAISE 'column "%" of % is not a serial or identity column', stored, tbl USING
+            ERRCODE = 'wrong_object_type', HINT = 'A bigint column with no sequence needs only ALTER COLUMN ... SET DEFAULT.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_convert(regclass, name, boolean, id_layout)
+    IS 'moves a serial or identity column to generated IDs; by default only returns the script';
+
+CREATE FUNCTION idmint_convert_tables(tables regclass[], dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter')
+RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    keys pg_catalog.record;
+BEGIN
+    SELECT pg_catalog.array_agg(tbl) AS tables, pg_catalog.array_agg(col) AS cols INTO keys FROM @extschema@.idmint_counted_keys(tables);
+    IF layout IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'layout must not be NULL';
+    ELSIF keys.tables IS NULL THEN
+        RAISE NOTICE 'these tables have no serial or identity key';
+    ELSE
+        RETURN QUERY SELECT @extschema@.idmint_convert_keys(keys.tables, keys.cols, dry_run, layout);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION idmint_convert_tables(regclass[], boolean, id_layout)
+    IS 'moves every serial and identity key of some tables to generated IDs; by default only returns the script';
