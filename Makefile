@@ -4,7 +4,7 @@
 PG_CONFIG ?= pg_config
 export DESTDIR
 
-.PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package
+.PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package portable
 
 # Builds, and installs no packages.
 all:
@@ -46,6 +46,9 @@ soak:
 
 fuzz:
 	@scripts/fuzz
+
+portable:
+	@scripts/portable dist
 
 package:
 	@scripts/package '$(PG_CONFIG)'

@@ -38,6 +38,7 @@ tar -xzf "dist/idmint-$VERSION-pg$major"-*.tar.gz -C "$work" --strip-components=
 install -m 644 "$work"/lib/* "$("$IDMINT_BINDIR/pg_config" --pkglibdir)"
 install -m 644 "$work"/extension/* "$("$IDMINT_BINDIR/pg_config" --sharedir)/extension"
 grep -q '^==== uuid ' "$work/NOTICES" || die "the tarball lacks the notices of its crates"
+[[ -s $work/idmint-portable.sql && -s $work/idmint-tle.sql ]] || die "the tarball lacks the SQL-only edition"
 check "the tarball"
 
 # As for root under sudo, there is no cargo.

@@ -611,23 +611,6 @@ CREATE OR REPLACE FUNCTION idmint_reset_clock() RETURNS void
 COMMENT ON FUNCTION idmint_reset_clock()
     IS 'returns the generators to the clock after it was wrongly ahead; run it in each database';
 
-DO $$
-DECLARE
-    granted pg_catalog.record;
-BEGIN
-    FOR granted IN
-        SELECT oid::pg_catalog.regprocedure AS routine, acl.grantee::pg_catalog.regrole
-          FROM pg_catalog.pg_proc, pg_catalog.aclexplode(proacl) AS acl
-         WHERE oid IN ('idmint_advance(timestamptz)'::regprocedure::oid, 'idmint_reset_clock()'::regprocedure::oid)
-           AND acl.grantee NOT IN (0::oid, proowner)
-    LOOP
-        EXECUTE pg_catalog.concat('REVOKE ALL ON FUNCTION ', granted.routine, ' FROM ', granted.grantee, ' CASCADE');
-    END LOOP;
-END
-$$;
-
-REVOKE ALL ON FUNCTION idmint_advance(timestamptz), idmint_reset_clock() FROM PUBLIC;
-
 CREATE FUNCTION idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
     VOLATILE ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'leads_wrapper';
 COMMENT ON FUNCTION idmint_leads()
@@ -643,6 +626,11 @@ CREATE FUNCTION idmint_as_owner(tbl regclass, statement text) RETURNS text
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'run_as_owner_wrapper';
 COMMENT ON FUNCTION idmint_as_owner(regclass, text)
     IS 'internal: runs a statement with no more rights than the table''s owner has, and returns its first value';
+
+CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
+COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
+    IS 'internal, for superusers: the time of the newest ID in a column';
 
 CREATE TYPE idmint_kind AS (
     type regtype,
@@ -2190,11 +2178,6 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
-    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
-COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
-    IS 'internal, for superusers: the time of the newest ID in a column';
-
 CREATE FUNCTION idmint_generated_columns(passive boolean)
 RETURNS TABLE (tbl regclass, col name, attnum smallint, layout id_layout, inherited boolean)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2239,8 +2222,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_advance()
     IS 'moves the 64-bit generators past the newest ID in any column that they fill, and returns that time';
-
-REVOKE ALL ON FUNCTION idmint_advance() FROM PUBLIC;
 
 CREATE TYPE idmint_problem AS (severity text, problem text, object text, detail text, hint text);
 COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
@@ -2489,6 +2470,21 @@ SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = of
 $$;
 COMMENT ON FUNCTION idmint_check() IS 'a row for each problem, with what to do about it; no row when all is well';
 
-REVOKE ALL ON FUNCTION idmint_check() FROM PUBLIC;
-
 GRANT EXECUTE ON FUNCTION idmint_check() TO pg_monitor;
+
+DO $$
+DECLARE
+    granted pg_catalog.record;
+BEGIN
+    FOR granted IN
+        SELECT oid::pg_catalog.regprocedure AS routine,
+               CASE WHEN grantee = 0::oid THEN 'PUBLIC' ELSE grantee::pg_catalog.regrole::text END AS role
+          FROM pg_catalog.pg_proc, pg_catalog.aclexplode(coalesce(proacl, pg_catalog.acldefault('f'::"char", proowner)))
+         WHERE pronamespace = '@extschema@'::pg_catalog.regnamespace::oid AND pg_catalog.pg_get_userbyid(proowner) = current_user
+           AND proname = ANY ('{idmint_advance, idmint_reset_clock, idmint_check}'::name[])
+           AND grantee NOT IN (proowner, 'pg_monitor'::pg_catalog.regrole::oid)
+    LOOP
+        EXECUTE pg_catalog.concat('REVOKE ALL ON FUNCTION ', granted.routine, ' FROM ', granted.role, ' CASCADE');
+    END LOOP;
+END
+$$;

@@ -4,45 +4,50 @@ use pg_test::Server;
 
 use crate::{best_of, chart, native_uuid, row, time};
 
-const CALLS: u32 = 1_000_000;
-const ROUNDS: usize = 9;
+const ROWS: u32 = 10_000;
+const PER_ROW: usize = 10;
+const ROUNDS: usize = 60;
 
 const NEXTVAL: &str = "nextval('plain')";
 const CLOCK: &str = "clock_timestamp()";
 const RANDOM_UUID: &str = "gen_random_uuid()";
 const OSSP_V1: &str = "uuid_generate_v1()";
 const OSSP_V5: &str = "uuid_generate_v5(uuid, name)";
-const SNOWFLAKE: &str = "snowflake_nextval()";
+/// Its ticks never fill, so that it never leads the clock. Neither does a generator in an INSERT.
+const SNOWFLAKE: &str = "snowflake_nextval('mastodon')";
+const SQIDS: &str = "sqids_encode(numbers)";
 const UUID_V7: &str = "uuidv7_nextval()";
 
 /// Arguments come from columns, so that the planner cannot work a call out once for all rows.
 const INPUTS: &str = r#"
     CREATE EXTENSION "uuid-ossp";
     CREATE SEQUENCE plain;
-    CREATE FUNCTION wide() RETURNS id_layout IMMUTABLE
-        RETURN make_id_layout('sonyflake', node_bits => 8, sequence_bits => 16);
     CREATE FUNCTION key() RETURNS bytea IMMUTABLE RETURN sha256('a key');
     CREATE TABLE input AS
     SELECT id, uuid, text 'www.example.com' AS name, ulid_encode(uuid) AS ulid,
            typeid_encode('user', uuid) AS typeid, base62_encode(id) AS base62,
-           id_mask_bigint(id, key()) AS token
-      FROM snowflake_nextval() AS id, uuidv7_nextval() AS uuid"#;
+           id_mask_bigint(id, key()) AS token, tsid_encode(id) AS tsid, object, xid_encode(object) AS xid,
+           ksuid_generate() AS ksuid, uuid_encode(uuid, 'base58') AS base58, ARRAY[id] AS numbers
+      FROM snowflake_nextval() AS id, uuidv7_nextval() AS uuid, objectid_nextval() AS object"#;
 
 pub fn run(server: &Server) {
-    let cases: [(&str, &[&str]); 26] = [
+    let cases: &[(&str, &[&str])] = &[
         ("id", &[]),
         (NEXTVAL, &[]),
         (CLOCK, &[]),
         (SNOWFLAKE, &[NEXTVAL, CLOCK]),
-        // Its ticks never fill, so it never leads the clock and reads the precise one every time.
-        ("snowflake_nextval('mastodon')", &[NEXTVAL, CLOCK]),
-        ("sonyflake_nextval(wide())", &[NEXTVAL]),
-        ("objectid_nextval()", &[NEXTVAL]),
+        ("objectid_nextval()", &[NEXTVAL, CLOCK]),
         ("snowflake_timestamp(id)", &[CLOCK]),
+        ("uuid_timestamp(uuid)", &[CLOCK]),
         (native_uuid(), &[]),
-        (UUID_V7, &[native_uuid()]),
+        (UUID_V7, &[native_uuid(), CLOCK]),
+        ("ulid_generate()", &[UUID_V7]),
+        ("typeid_generate('user')", &[UUID_V7]),
         (RANDOM_UUID, &[]),
         ("public.uuidv4()", &[RANDOM_UUID]),
+        ("nanoid_generate()", &[RANDOM_UUID]),
+        ("cuid2_generate()", &[RANDOM_UUID]),
+        ("ksuid_generate()", &[RANDOM_UUID]),
         (OSSP_V1, &[]),
         ("uuidv1()", &[OSSP_V1]),
         (OSSP_V5, &[]),
@@ -53,25 +58,36 @@ pub fn run(server: &Server) {
         ("typeid_decode(typeid)", &[NEXTVAL]),
         ("base62_encode(id)", &[NEXTVAL]),
         ("base62_decode(base62)", &[NEXTVAL]),
+        ("tsid_encode(id)", &[NEXTVAL]),
+        ("tsid_decode(tsid)", &[NEXTVAL]),
+        ("xid_encode(object)", &[NEXTVAL]),
+        ("xid_decode(xid)", &[NEXTVAL]),
+        ("ksuid_decode(ksuid)", &[NEXTVAL]),
+        ("uuid_encode(uuid, 'base58')", &[NEXTVAL]),
+        ("uuid_decode(base58, 'base58')", &[NEXTVAL]),
+        (SQIDS, &[NEXTVAL]),
         ("id_mask_bigint(id, key())", &[NEXTVAL]),
-        ("id_mask_uuid(uuid, key())", &[NEXTVAL]),
         ("id_unmask_bigint(token, key())", &[NEXTVAL]),
-        ("uuid_timestamp(uuid)", &[CLOCK]),
     ];
     let mut session = server.connect();
     session.run(INPUTS);
-    let seconds = best_of(ROUNDS, &cases, |&(call, _)| {
-        let calls = if call == OSSP_V1 { CALLS / 10 } else { CALLS };
-        let rows = format!("SELECT *, generate_series(1, {calls}) FROM input");
-        let total = time(&mut session, &format!("SELECT count({call}) FROM ({rows}) AS rows"));
-        total / f64::from(calls)
+    let seconds = best_of(ROUNDS, cases, |&(call, _)| {
+        // With several calls for each row, the cost of the row hardly blurs theirs.
+        let rows = if [OSSP_V1, SQIDS].contains(&call) { ROWS / 20 } else { ROWS };
+        let input = format!("SELECT *, generate_series(1, {rows}) FROM input");
+        let calls = [call; PER_ROW].join(", ");
+        let total =
+            time(&mut session, &format!("SELECT sum(num_nulls({calls})) FROM ({input}) AS rows"));
+        total / f64::from(rows) / PER_ROW as f64
     });
     let place = |call: &str| cases.iter().position(|case| case.0 == call).unwrap();
     let nanos = |call: &str| (seconds[place(call)] - seconds[0]) * 1e9;
 
     for (i, (call, baselines)) in cases.iter().enumerate().skip(1) {
         let ratio = |baseline: &&str| match nanos(baseline) / nanos(call) {
-            ratio @ 1.0.. => format!("{ratio:.1}x faster than `{baseline}`"),
+            ratio if ratio >= 1.0 && ![CLOCK, UUID_V7].contains(baseline) => {
+                format!("{ratio:.1}x faster than `{baseline}`")
+            }
             ratio => format!("{:.2}x the time of `{baseline}`", 1.0 / ratio),
         };
         if place(call) == i {

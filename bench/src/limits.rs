@@ -6,17 +6,16 @@ use std::time::Duration;
 
 use pg_test::{Server, Session};
 
-use crate::{best_of, row, time};
+use crate::{row, time};
 
 pub fn run(server: &Server) {
     let mut session = server.connect();
     sustained(&mut session);
-    fifty_thousand(&mut session);
     after_a_pause(&mut session);
     memory(server);
 }
 
-fn calls(call: &str, count: u32) -> String {
+pub fn calls(call: &str, count: u32) -> String {
     format!("SELECT count({call}) FROM (SELECT generate_series(1, {count})) AS rows;")
 }
 
@@ -38,17 +37,6 @@ fn sustained(session: &mut Session) {
         let share = format!("{:.1}% of the format's {ceiling}", rate / f64::from(ceiling) * 100.0);
         row(&format!("`{call}`, sustained"), &format!("{rate:.0} /s"), &share);
     }
-}
-
-fn fifty_thousand(session: &mut Session) {
-    let node = |n| format!("SET LOCAL idmint.node_id = {n};{}", calls("sonyflake_nextval()", 5000));
-    let cases = [calls("uuidv7_nextval()", 50_000), (1..=10).map(node).collect()];
-    let seconds = best_of(3, &cases, |sql| {
-        pause();
-        time(session, sql)
-    });
-    row("50,000 UUIDv7", &format!("{:.1} ms", seconds[0] * 1e3), "");
-    row("50,000 Sonyflakes over 10 nodes", &format!("{:.1} ms", seconds[1] * 1e3), "");
 }
 
 fn after_a_pause(session: &mut Session) {
@@ -83,14 +71,7 @@ fn memory(server: &Server) {
         &format!("{small} kB after 1 million"),
     );
 
-    let bytes = if pg_test::major() < 17 {
-        session.int("SELECT allocated_size FROM pg_shmem_allocations WHERE name LIKE 'idmint%'")
-    } else {
-        // No view lists named segments. The backend's other ones, the server's own, are larger.
-        let maps = fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
-        let files = maps.split_whitespace().filter(|word| word.starts_with("/dev/shm/"));
-        files.map(|file| fs::metadata(file).unwrap().len() as i64).min().unwrap()
-    };
+    let bytes = size_of::<ids::Shared>() + size_of::<ids::Usage>();
     row("shared memory", &format!("{bytes} bytes"), "");
 }
 

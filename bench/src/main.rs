@@ -7,7 +7,10 @@ mod calls;
 mod chart;
 mod inserts;
 mod limits;
+mod portable;
 mod queries;
+mod sessions;
+mod tools;
 
 use std::time::Instant;
 
@@ -19,18 +22,21 @@ const SETTINGS: &str = "
     shared_buffers = 2GB
     max_wal_size = 4GB
     autovacuum = off
-    jit = off
+    max_locks_per_transaction = 256
     max_parallel_workers_per_gather = 0
     max_parallel_maintenance_workers = 0
 ";
 
 type Section = fn(&Server);
 
-const SECTIONS: [(&str, Section); 5] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("calls", calls::run),
     ("limits", limits::run),
+    ("sessions", sessions::run),
     ("inserts", inserts::run),
     ("queries", queries::run),
+    ("portable", portable::run),
+    ("tools", tools::run),
     ("backfill", backfill::run),
 ];
 

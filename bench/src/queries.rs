@@ -4,41 +4,115 @@ use pg_test::{Server, Session};
 
 use crate::{best_of, row, time};
 
+const SINCE: &str = "'2026-01-15 12:00Z'";
+const UNTIL: &str = "'2026-01-15 13:00Z'";
+
 pub fn run(server: &Server) {
     let mut session = server.connect();
     for millions in [1, 10] {
-        one_hour(&mut session, millions);
+        create(&mut session, millions);
+        ranges(&mut session, millions);
+        if millions == 1 {
+            planning(server, &mut session);
+        }
     }
+    session.run("DROP TABLE events");
     sorting(&mut session);
 }
 
-/// Rows spread over 30 days. Every query is parsed and planned anew.
-fn one_hour(session: &mut Session, millions: u32) {
+/// Rows spread over 30 days.
+fn create(session: &mut Session, millions: u32) {
     let rows = millions * 1_000_000;
     session.run(&format!(
-        "CREATE TABLE events AS
-         SELECT snowflake_make('2026-01-01Z'::timestamptz + n * interval '30 days' / {rows}, 0, 0) AS id,
+        "DROP TABLE IF EXISTS events;
+         CREATE TABLE events AS
+         SELECT snowflake_make('2026-01-01Z'::timestamptz + n * interval '30 days' / {rows}, 0, 0)::snowflake AS id,
                 n AS amount
            FROM generate_series(1, {rows}) AS n;
          ALTER TABLE events ADD PRIMARY KEY (id)"
     ));
     session.run("VACUUM ANALYZE events");
     session.run("CHECKPOINT");
-    let (since, until) = ("'2026-01-15 12:00Z'", "'2026-01-15 13:00Z'");
-    let [low, high] = [since, until].map(|at| session.int(&format!("SELECT snowflake_min({at})")));
+}
+
+fn sum_where(condition: &str) -> String {
+    format!("SELECT sum(amount) FROM events WHERE {condition}")
+}
+
+/// The same hour, with bounds on the key.
+fn by_key(session: &mut Session) -> String {
+    let [low, high] = [SINCE, UNTIL].map(|at| session.int(&format!("SELECT snowflake_min({at})")));
+    sum_where(&format!("id >= {low} AND id < {high}"))
+}
+
+/// Every query is parsed and planned anew.
+fn ranges(session: &mut Session, millions: u32) {
+    let (made, by_key) = ("snowflake_timestamp(id)", by_key(session));
+    let newest = |key| format!("SELECT amount FROM events ORDER BY {key} DESC LIMIT 10");
+    for (what, queries, baseline) in [
+        (
+            "one hour",
+            [sum_where(&format!("{made} >= {SINCE} AND {made} < {UNTIL}")), by_key],
+            "bounds on the key",
+        ),
+        ("the newest ten", [newest(made), newest("id")], "`ORDER BY id`"),
+    ] {
+        assert_eq!(session.text(&queries[0]), session.text(&queries[1]));
+        let seconds = best_of(2000, &queries, |sql| time(session, sql));
+        let scan = time(
+            session,
+            &format!("SET idmint.rewrite_time_queries = off; {}; RESET ALL", queries[0]),
+        );
+        let (ratio, gain) = (seconds[0] / seconds[1], scan / seconds[0]);
+        row(
+            &format!("{what} of {millions} million rows, by time"),
+            &format!("{:.3} ms", seconds[0] * 1e3),
+            &format!("{ratio:.2}x the time of {baseline}; {gain:.0}x faster than a scan"),
+        );
+    }
+}
+
+/// The seconds that the server itself counts for planning a query, in the best of 200 tries.
+fn plan(session: &mut Session, query: &str) -> f64 {
+    let plans = session.text(&format!("EXPLAIN (SUMMARY, COSTS off) {query};").repeat(200));
+    let times =
+        plans.lines().filter_map(|line| line.strip_prefix("Planning Time: ")?.strip_suffix(" ms"));
+    let mut times: Vec<f64> = times.map(|millis| millis.parse().unwrap()).collect();
+    // They are rounded to a microsecond, so the mean of the better half is finer than the best.
+    times.sort_by(f64::total_cmp);
+    times[..100].iter().sum::<f64>() / 100.0 / 1e3
+}
+
+fn planning(server: &Server, session: &mut Session) {
+    let ago = |at| {
+        format!("now() - interval '{}'", server.connect().text(&format!("SELECT now() - {at}")))
+    };
+    let [since, until] = [SINCE, UNTIL].map(ago);
     let queries = [
-        format!("snowflake_between(id, {since}, {until})"),
-        format!("id >= {low} AND id < {high}"),
-    ]
-    .map(|condition| format!("SELECT sum(amount) FROM events WHERE {condition}"));
-    assert_eq!(session.int(&queries[0]), session.int(&queries[1]));
-    let seconds = best_of(2000, &queries, |sql| time(session, sql));
-    row(
-        &format!("one hour of {millions} million rows, `snowflake_between`"),
-        &format!("{:.3} ms", seconds[0] * 1e3),
-        &format!("{:.2}x the time of hand-written bounds", seconds[0] / seconds[1]),
-    );
-    session.run("DROP TABLE events");
+        by_key(session),
+        sum_where(&format!("snowflake_between(id, {SINCE}, {UNTIL})")),
+        sum_where(&format!("snowflake_between(id, {since}, {until})")),
+    ];
+    let seconds = best_of(30, &queries, |query| plan(session, query));
+    for (bounds, own) in [("constants", seconds[1]), ("`now()`", seconds[2])] {
+        let against = format!("{:.2}x the time of bounds on the key", own / seconds[0]);
+        row(
+            &format!("planning `snowflake_between`, {bounds}"),
+            &format!("{:.1} µs", own * 1e6),
+            &against,
+        );
+    }
+
+    session.run("CREATE TABLE other (id bigint PRIMARY KEY, at timestamptz, n integer)");
+    let query = "SELECT n FROM other WHERE at > '2026-01-01Z' AND n = 5 ORDER BY id LIMIT 10";
+    // Processes differ by a percent or two, so each round takes new ones.
+    let seconds = best_of(100, &["LOAD 'idmint'", ""], |load| {
+        let mut session = server.connect();
+        session.run(load);
+        plan(&mut session, query)
+    });
+    let against = format!("{:.3}x the time without the library", seconds[0] / seconds[1]);
+    row("planning a query that has no ID in it", &format!("{:.1} µs", seconds[0] * 1e6), &against);
 }
 
 /// A million generated keys of each type, shuffled.
@@ -46,20 +120,23 @@ fn sorting(session: &mut Session) {
     session.run(
         "SET work_mem = '256MB'; SET maintenance_work_mem = '256MB';
          CREATE TABLE keys AS
-         SELECT * FROM (SELECT objectid_nextval() AS objectid, uuidv7_nextval() AS uuid
-                          FROM generate_series(1, 1000000)) AS made
+         SELECT *, uuid::ulid AS ulid, typeid::text AS text
+           FROM (SELECT objectid_nextval() AS objectid, uuidv7_nextval() AS uuid, typeid_generate('user') AS typeid
+                   FROM generate_series(1, 1000000)) AS made
           ORDER BY random()",
     );
     for (what, template) in [
         ("sort", "SELECT KEY FROM keys ORDER BY KEY OFFSET 1000000"),
         ("index", "BEGIN; CREATE INDEX ON keys (KEY); ROLLBACK"),
     ] {
-        let seconds =
-            best_of(9, &["objectid", "uuid"], |key| time(session, &template.replace("KEY", key)));
-        row(
-            &format!("{what} 1 million `objectid`"),
-            &format!("{:.0} ms", seconds[0] * 1e3),
-            &format!("{:.2}x the time of `uuid`", seconds[0] / seconds[1]),
-        );
+        let types = ["uuid", "objectid", "ulid", "text", "typeid"];
+        let seconds = best_of(7, &types, |key| time(session, &template.replace("KEY", key)));
+        for (own, other) in [(1, 0), (2, 0), (4, 3)] {
+            row(
+                &format!("{what} 1 million `{}`", types[own]),
+                &format!("{:.0} ms", seconds[own] * 1e3),
+                &format!("{:.2}x the time of `{}`", seconds[own] / seconds[other], types[other]),
+            );
+        }
     }
 }

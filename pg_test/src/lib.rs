@@ -2,6 +2,7 @@
 //!
 //! `scripts/with-postgres` provides the installation, through `IDMINT_BINDIR`.
 
+mod pooler;
 mod server;
 mod session;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use pooler::Pooler;
 pub use server::{Server, Stop};
 pub use session::Session;
 

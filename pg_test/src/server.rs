@@ -10,7 +10,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, Uid, User};
 use tempfile::TempDir;
 
-use crate::{Session, bindir, eventually, output};
+use crate::{Session, bindir, eventually, output, project};
 
 const SETTINGS: &str = "
     listen_addresses = ''
@@ -220,6 +220,18 @@ impl Server {
         let mut session = self.connect_as(&format!("dbname={name} user={role}"));
         session.run("CREATE EXTENSION idmint");
         session
+    }
+
+    /// The same, with the SQL-only edition in `schema`, which is on the role's search path.
+    pub fn portable_database_of(&self, role: &str, name: &str, schema: &str) -> Session {
+        let mut session = self.database_of(role, name);
+        session.run(&format!(
+            "DROP EXTENSION idmint; CREATE SCHEMA IF NOT EXISTS {schema};
+             ALTER DATABASE {name} SET search_path = public, {schema}; SET search_path = {schema}"
+        ));
+        output(Command::new(project("scripts/portable")).arg(self.host()));
+        session.run(&fs::read_to_string(self.path("idmint-portable.sql")).unwrap());
+        self.connect_as(&format!("dbname={name} user={role}"))
     }
 
     /// Dumps a database and restores it into a new one, both as its owner.

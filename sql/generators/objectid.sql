@@ -21,14 +21,6 @@ CREATE FUNCTION objectid_counter(id objectid) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_counter_wrapper';
 COMMENT ON FUNCTION objectid_counter(objectid) IS 'an ObjectId''s 24-bit counter';
 
-CREATE FUNCTION objectid_parts(
-    id objectid, OUT issued_at timestamptz, OUT random bytea, OUT counter integer
-) IMMUTABLE STRICT PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT objectid_timestamp(id), objectid_random(id), objectid_counter(id);
-END;
-COMMENT ON FUNCTION objectid_parts(objectid) IS 'all the fields of an ObjectId';
-
 -- Time ranges
 
 CREATE FUNCTION objectid_min(at timestamptz) RETURNS objectid

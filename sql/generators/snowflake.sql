@@ -29,16 +29,6 @@ CREATE FUNCTION snowflake_era(id bigint, layout id_layout DEFAULT 'twitter') RET
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_era_wrapper';
 COMMENT ON FUNCTION snowflake_era(bigint, id_layout) IS '1 for an ID of the second era, else 0';
 
-CREATE FUNCTION snowflake_parts(
-    id bigint, layout id_layout DEFAULT 'twitter',
-    OUT issued_at timestamptz, OUT node integer, OUT sequence integer, OUT era integer
-) IMMUTABLE STRICT PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT snowflake_timestamp(id, layout), snowflake_node(id, layout),
-           snowflake_sequence(id, layout), snowflake_era(id, layout);
-END;
-COMMENT ON FUNCTION snowflake_parts(bigint, id_layout) IS 'all the fields of an ID';
-
 CREATE FUNCTION snowflake_make(
     at timestamptz, node integer, sequence integer, layout id_layout DEFAULT 'twitter'
 ) RETURNS bigint

@@ -29,16 +29,6 @@ CREATE FUNCTION sonyflake_era(id bigint, layout id_layout DEFAULT 'sonyflake') R
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_era_wrapper';
 COMMENT ON FUNCTION sonyflake_era(bigint, id_layout) IS '1 for an ID of the second era, else 0';
 
-CREATE FUNCTION sonyflake_parts(
-    id bigint, layout id_layout DEFAULT 'sonyflake',
-    OUT issued_at timestamptz, OUT node integer, OUT sequence integer, OUT era integer
-) IMMUTABLE STRICT PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT sonyflake_timestamp(id, layout), sonyflake_node(id, layout),
-           sonyflake_sequence(id, layout), sonyflake_era(id, layout);
-END;
-COMMENT ON FUNCTION sonyflake_parts(bigint, id_layout) IS 'all the fields of an ID';
-
 CREATE FUNCTION sonyflake_make(
     at timestamptz, node integer, sequence integer, layout id_layout DEFAULT 'sonyflake'
 ) RETURNS bigint

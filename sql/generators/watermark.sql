@@ -33,24 +33,6 @@ CREATE FUNCTION idmint_reset_clock() RETURNS void
 COMMENT ON FUNCTION idmint_reset_clock()
     IS 'returns the generators to the clock after it was wrongly ahead; run it in each database';
 
--- A superuser may grant these two. Grants that were not meant for them are taken back: those of
--- default privileges, and those from 0.1, where the functions refused everyone else anyway.
-DO $$
-DECLARE
-    granted pg_catalog.record;
-BEGIN
-    FOR granted IN
-        SELECT oid::pg_catalog.regprocedure AS routine, acl.grantee::pg_catalog.regrole
-          FROM pg_catalog.pg_proc, pg_catalog.aclexplode(proacl) AS acl
-         WHERE oid IN ('idmint_advance(timestamptz)'::regprocedure::oid, 'idmint_reset_clock()'::regprocedure::oid)
-           AND acl.grantee NOT IN (0::oid, proowner)
-    LOOP
-        EXECUTE pg_catalog.concat('REVOKE ALL ON FUNCTION ', granted.routine, ' FROM ', granted.grantee, ' CASCADE');
-    END LOOP;
-END
-$$;
-REVOKE ALL ON FUNCTION idmint_advance(timestamptz), idmint_reset_clock() FROM PUBLIC;
-
 CREATE FUNCTION idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
     VOLATILE ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'leads_wrapper';
 COMMENT ON FUNCTION idmint_leads()

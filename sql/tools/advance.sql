@@ -1,10 +1,5 @@
 -- Moving the generators past the IDs that the tables hold.
 
-CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
-    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
-COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
-    IS 'internal, for superusers: the time of the newest ID in a column';
-
 CREATE FUNCTION idmint_generated_columns(passive boolean)
 RETURNS TABLE (tbl regclass, col name, attnum smallint, layout id_layout, inherited boolean)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -49,4 +44,3 @@ END
 $$;
 COMMENT ON FUNCTION idmint_advance()
     IS 'moves the 64-bit generators past the newest ID in any column that they fill, and returns that time';
-REVOKE ALL ON FUNCTION idmint_advance() FROM PUBLIC;

@@ -149,5 +149,4 @@ SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = of
     ORDER BY 1, 2, 3
 $$;
 COMMENT ON FUNCTION idmint_check() IS 'a row for each problem, with what to do about it; no row when all is well';
-REVOKE ALL ON FUNCTION idmint_check() FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION idmint_check() TO pg_monitor;

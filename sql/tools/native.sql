@@ -23,3 +23,8 @@ COMMENT ON FUNCTION idmint_objectid_at(timestamptz, bigint)
 CREATE FUNCTION idmint_batch_size(count integer) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'batch_size_wrapper';
 COMMENT ON FUNCTION idmint_batch_size(integer) IS 'internal: count, unless it is negative or too large';
+
+CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
+COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
+    IS 'internal, for superusers: the time of the newest ID in a column';

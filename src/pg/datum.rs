@@ -100,11 +100,12 @@ argument!(Layout, |datum| StoredLayout::from_datum(datum).into());
 argument!(UnixMicros, |datum| unix_micros(datum.value() as i64));
 
 value!((), |_nothing| Datum::from(0));
+value!(Datum, |datum| datum);
 value!(bool, |value| Datum::from(value));
 value!(i32, |value| Datum::from(value));
 value!(i64, |value| Datum::from(value));
 value!(f64, |value| Datum::from(value.to_bits()));
-value!(&[u8], |bytes| IntoDatum::into_datum(bytes));
+value!(&[u8], |bytes| varlena(bytes));
 value!(Vec<u8>, |bytes| Value::into_datum(bytes.as_slice()));
 value!(&str, |text| Value::into_datum(text.as_bytes()));
 value!(String, |text| Value::into_datum(text.as_bytes()));
@@ -161,18 +162,36 @@ pub(super) fn timestamptz(time: UnixMicros) -> pg_sys::TimestampTz {
 /// A copy of `bytes` in the current memory context.
 #[inline]
 fn allocate<const N: usize>(bytes: [u8; N]) -> Datum {
+    let memory = reserve(N);
+    // SAFETY: there is room for them.
+    unsafe { memory.cast::<[u8; N]>().write(bytes) };
+    memory.into()
+}
+
+/// The same behind a header, as `text` and `bytea` have one.
+#[inline]
+fn varlena(bytes: &[u8]) -> Datum {
+    let size = pg_sys::VARHDRSZ + bytes.len();
+    let memory = reserve(size);
+    // SAFETY: there is room for both, and the server gives none for a size that no header holds.
+    unsafe {
+        pgrx::set_varsize_4b(memory.cast(), size as _);
+        memory.add(pg_sys::VARHDRSZ).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+    }
+    memory.into()
+}
+
+#[inline]
+fn reserve(size: usize) -> *mut u8 {
     unsafe extern "C" {
         fn palloc_extended(size: usize, flags: c_int) -> *mut c_void;
     }
-    // SAFETY: with this flag the server raises no error, so pgrx's costly guard is not needed.
-    // After a failure, the guarded call is the one that reports it.
+    const SMALL: usize = 8192;
+    // SAFETY: with this flag and a small size the server raises no error, so pgrx's costly guard
+    // is not needed. After a failure, the guarded call is the one that reports it.
     unsafe {
-        let mut memory = palloc_extended(N, pg_sys::MCXT_ALLOC_NO_OOM as _);
-        if memory.is_null() {
-            memory = pg_sys::palloc(N);
-        }
-        memory.cast::<[u8; N]>().write(bytes);
-        memory.into()
+        let quick = (size <= SMALL).then(|| palloc_extended(size, pg_sys::MCXT_ALLOC_NO_OOM as _));
+        quick.filter(|memory| !memory.is_null()).unwrap_or_else(|| pg_sys::palloc(size)).cast()
     }
 }
 

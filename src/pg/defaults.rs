@@ -102,7 +102,9 @@ unsafe fn code(node: *mut Node) -> Code {
         } else if let Some(cast) = node_as::<pg_sys::RelabelType>(node) {
             code(cast.arg.cast())
         } else if let Some(cast) = node_as::<pg_sys::CoerceViaIO>(node) {
-            code(cast.arg.cast()).max(Code::Foreign)
+            let (mut input, mut argument) = (pg_sys::InvalidOid, pg_sys::InvalidOid);
+            pg_sys::getTypeInputInfo(cast.resulttype, &mut input, &mut argument);
+            of_call(input, &[cast.arg.cast()])
         } else if let Some(operator) = node_as::<pg_sys::OpExpr>(node) {
             of_call(pg_sys::get_opcode(operator.opno), items(operator.args))
         } else if let Some(call) = node_as::<pg_sys::FuncExpr>(node).filter(|call| !call.funcretset)

@@ -29,7 +29,7 @@ pub fn generate(now: UnixMicros, random: &mut impl Random) -> Result<String> {
 
 /// The KSUID of these bytes.
 pub fn encode(bytes: [u8; 20]) -> String {
-    DIGITS.encode::<20, LENGTH>(bytes)
+    DIGITS.encode::<5, LENGTH>(&bytes)
 }
 
 /// The bytes of a KSUID.

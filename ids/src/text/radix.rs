@@ -25,23 +25,26 @@ impl<const BASE: usize> Radix<BASE> {
         Self { digits: *digits, values }
     }
 
-    /// The last `LENGTH` digits of a big-endian number of whole 32-bit words.
-    pub fn encode<const BYTES: usize, const LENGTH: usize>(
-        &self,
-        mut number: [u8; BYTES],
-    ) -> String {
-        let (divisor, mut text) = ((BASE as u64).pow(AT_ONCE as u32), [0; LENGTH]);
-        for digits in text.rchunks_mut(AT_ONCE) {
+    /// The last `LENGTH` digits of a big-endian number of `WORDS` times 32 bits.
+    #[inline(always)]
+    pub fn encode<const WORDS: usize, const LENGTH: usize>(&self, number: &[u8]) -> String {
+        let mut words: [u32; WORDS] =
+            std::array::from_fn(|i| u32::from_be_bytes(number.as_chunks().0[i]));
+        let (divisor, mut text) = ((BASE as u64).pow(AT_ONCE as u32), [0; 30]);
+        for digits in
+            text.as_chunks_mut::<AT_ONCE>().0.iter_mut().rev().take(LENGTH.div_ceil(AT_ONCE))
+        {
             let mut rest = 0;
-            for word in number.as_chunks_mut().0 {
-                rest = rest << 32 | u64::from(u32::from_be_bytes(*word));
-                (*word, rest) = (((rest / divisor) as u32).to_be_bytes(), rest % divisor);
+            for word in &mut words {
+                rest = rest << 32 | u64::from(*word);
+                (*word, rest) = ((rest / divisor) as u32, rest % divisor);
             }
+            let mut rest = rest as u32;
             for digit in digits.iter_mut().rev() {
-                (*digit, rest) = (self.digits[rest as usize % BASE], rest / BASE as u64);
+                (*digit, rest) = (self.digits[(rest % BASE as u32) as usize], rest / BASE as u32);
             }
         }
-        String::from_utf8(text.into()).expect("digits are ASCII")
+        str::from_utf8(&text[text.len() - LENGTH..]).expect("digits are ASCII").into()
     }
 
     /// Reads what [`Radix::encode`] wrote.

@@ -51,9 +51,9 @@ impl ShortForm {
     /// `id` in this form.
     pub fn encode(self, id: Uuid) -> String {
         match self {
-            Self::Base58 => BASE58.encode::<16, LENGTH>(id.to_bytes()),
-            Self::Flickr => FLICKR.encode::<16, LENGTH>(id.to_bytes()),
-            Self::Base57 => BASE57.encode::<16, LENGTH>(id.to_bytes()),
+            Self::Base58 => BASE58.encode::<4, LENGTH>(id.0.as_bytes()),
+            Self::Flickr => FLICKR.encode::<4, LENGTH>(id.0.as_bytes()),
+            Self::Base57 => BASE57.encode::<4, LENGTH>(id.0.as_bytes()),
             Self::Base64Url => URL_SAFE_NO_PAD.encode(id.to_bytes()),
         }
     }

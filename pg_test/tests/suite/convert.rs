@@ -57,7 +57,18 @@ fn a_converted_schema_keeps_everything_and_survives_dump_and_restore() {
 
     // All that a dump loses is the narrow types and the old ways of counting.
     let after = dump(&server);
-    let may_go = [" integer", " smallint", "id bigint", "nextval(", "IDENTITY (", "_seq", "CACHE", "NO M", " BY 1", " WITH 1"];
+    let may_go = [
+        " integer",
+        " smallint",
+        "id bigint",
+        "nextval(",
+        "IDENTITY (",
+        "_seq",
+        "CACHE",
+        "NO M",
+        " BY 1",
+        " WITH 1",
+    ];
     for line in before.iter().filter(|line| !after.contains(line)) {
         assert!(may_go.iter().any(|word| line.contains(word)), "lost: {line}");
     }
@@ -89,7 +100,11 @@ fn the_dry_run_changes_nothing_and_psql_can_run_its_script() {
     assert!(app.int(BUSINESS) > GENERATED);
 
     assert_eq!(scripts[0].matches("-- Rewrites ").count(), 4);
-    assert!(scripts[0].contains("-- Rewrites public.profiles, 24 kB with its indexes"), "{}", scripts[0]);
+    assert!(
+        scripts[0].contains("-- Rewrites public.profiles, 24 kB with its indexes"),
+        "{}",
+        scripts[0]
+    );
     assert!(scripts[0].contains("ACCESS EXCLUSIVE") && !scripts[5].contains("Rewrites"));
     assert!(scripts[0].contains(r#"-- public.visits."customerId" looks like a reference"#));
 

@@ -38,7 +38,10 @@ fn dump(server: &Server) -> String {
 
 #[test]
 fn all_that_depends_on_the_keys_comes_back_as_it_was() {
-    for settings in ["", "SET quote_all_identifiers = on; SET standard_conforming_strings = off; SET datestyle = SQL"] {
+    for settings in [
+        "",
+        "SET quote_all_identifiers = on; SET standard_conforming_strings = off; SET datestyle = SQL",
+    ] {
         let (server, mut owner) = library(settings);
         let (before, report) = (dump(&server), owner.text("TABLE busiest"));
         let mut admin = server.connect_as("dbname=shop");
@@ -96,7 +99,10 @@ fn the_way_back_keeps_an_identity_s_options() {
     let (_server, mut owner) = library("");
     let script = owner.text("SELECT idmint_convert('books', 'id'::text, false)");
     script.lines().filter_map(|line| line.strip_prefix("--   ")).for_each(|line| owner.run(line));
-    assert_eq!(owner.ints("INSERT INTO books SELECT FROM generate_series(1, 2) RETURNING id"), [7, 9]);
+    assert_eq!(
+        owner.ints("INSERT INTO books SELECT FROM generate_series(1, 2) RETURNING id"),
+        [7, 9]
+    );
 }
 
 #[test]
@@ -120,14 +126,17 @@ fn no_code_of_the_owner_s_runs_as_the_superuser() {
 
 #[test]
 fn it_deadlocks_with_no_transaction_whatever_that_locks_first() {
-    let [loan, reader] = ["INSERT INTO loans (reader_id) VALUES (1)", "INSERT INTO readers DEFAULT VALUES"];
+    let [loan, reader] =
+        ["INSERT INTO loans (reader_id) VALUES (1)", "INSERT INTO readers DEFAULT VALUES"];
     for [first, second] in [[loan, reader], [reader, loan], ["TABLE busiest", reader]] {
         let (server, mut owner) = library("");
         let mut other = server.connect_as("dbname=shop");
         other.run(&format!("BEGIN; {first}"));
         thread::scope(|scope| {
             scope.spawn(|| owner.run(&convert(false)));
-            eventually("it waits", || server.connect().holds("count(*) > 0 FROM pg_locks WHERE NOT granted"));
+            eventually("it waits", || {
+                server.connect().holds("count(*) > 0 FROM pg_locks WHERE NOT granted")
+            });
             other.run(&format!("{second}; COMMIT"));
         });
     }

@@ -104,6 +104,7 @@ fn others_may_generate_but_not_administer() {
     server.connect().run(
         "CREATE ROLE app LOGIN; DROP EXTENSION idmint;
          ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
+         ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app;
          CREATE EXTENSION idmint;
          CREATE TABLE theirs (id serial, new bigint, at date); INSERT INTO theirs (at) VALUES ('2020-01-01');
          CREATE TABLE parted (id uuid) PARTITION BY RANGE (id)",
@@ -112,6 +113,8 @@ fn others_may_generate_but_not_administer() {
     assert!(app.holds("snowflake_nextval() > 0 AND count(*) = 9 FROM idmint_status"));
     for forbidden in [
         "SELECT idmint_advance(now())",
+        "SELECT idmint_advance()",
+        "SELECT idmint_check()",
         "SELECT idmint_reset_clock()",
         "SELECT setval('idmint_watermark', 0)",
         "SELECT sequence_interleave('theirs_id_seq', 1, 2)",

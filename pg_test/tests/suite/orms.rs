@@ -50,7 +50,8 @@ fn active_record() {
 fn jdbc() {
     // The driver speaks only TCP, so its one connection is relayed to the server's socket.
     let (server, listener) = (server(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let url = format!("jdbc:postgresql://{}/postgres?user=postgres", listener.local_addr().unwrap());
+    let url =
+        format!("jdbc:postgresql://{}/postgres?user=postgres", listener.local_addr().unwrap());
     let socket = UnixStream::connect(server.path(".s.PGSQL.5432")).unwrap();
     thread::spawn(move || {
         let (client, _) = listener.accept().unwrap();
@@ -67,9 +68,12 @@ fn jdbc() {
 fn every_recipe_is_part_of_those_programs() {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>();
     let files = ["-r", "-h", "", "."];
-    let programs = squeeze(&output(Command::new("grep").args(files).current_dir(project("pg_test/clients/orms"))));
+    let programs = squeeze(&output(
+        Command::new("grep").args(files).current_dir(project("pg_test/clients/orms")),
+    ));
     let guide = fs::read_to_string(project("docs/orms.md")).unwrap();
-    let recipes = ["python", "js", "ruby", "java"].into_iter().flat_map(|language| blocks(&guide, language));
+    let recipes =
+        ["python", "js", "ruby", "java"].into_iter().flat_map(|language| blocks(&guide, language));
     let parts: Vec<_> = recipes.flat_map(|recipe| recipe.split("\n\n")).collect();
     assert!(parts.len() > 10);
     for part in parts {

@@ -1,8 +1,6 @@
 //! More than one server.
 
-use std::process::Child;
-
-use pg_test::{Server, Session, Stop, eventually, major};
+use pg_test::{Pooler, Server, Session, Stop, eventually, major};
 
 use crate::load::{Ledger, Load, in_parallel};
 
@@ -159,33 +157,14 @@ fn a_table_sharded_with_postgres_fdw_takes_ids_from_every_server() {
     assert!(plan.contains("FROM public.orders WHERE ((id > "), "{plan}");
 }
 
-struct Pooler(Child);
-
-impl Drop for Pooler {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
 #[test]
 fn clients_behind_pgbouncer_in_transaction_mode_get_distinct_rising_ids() {
     let server = Server::start("idmint.node_id = 7");
-    let settings = format!(
-        "[databases]\npostgres = {}\n[pgbouncer]\nunix_socket_dir = {}\nlisten_port = 6432\n\
-         auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n",
-        server.conninfo(),
-        server.host()
-    );
-    std::fs::write(server.path("pgbouncer.ini"), settings).unwrap();
-    let mut pgbouncer = server.owner_command("/usr/sbin/pgbouncer");
-    let _pooler = Pooler(pgbouncer.args(["-q", "pgbouncer.ini"]).spawn().unwrap());
-    let connect = || Session::connect(&server.conninfo().replace("port=5432", "port=6432"));
-    eventually("the pooler is up", || connect().is_ok());
-
+    let pooler = Pooler::start(&server, "postgres");
     let mut ledger = Ledger::default();
-    ledger.record(in_parallel((0..8).map(|_| connect().unwrap()), |session| {
+    ledger.record(in_parallel((0..8).map(|_| pooler.connect()), |session| {
         (0..500).map(|_| session.int("SELECT snowflake_nextval()")).collect()
     }));
     assert_eq!(ledger.count(), 4000);
-    assert_eq!(connect().unwrap().int("SELECT snowflake_node(snowflake_nextval())"), 7);
+    assert_eq!(pooler.connect().int("SELECT snowflake_node(snowflake_nextval())"), 7);
 }

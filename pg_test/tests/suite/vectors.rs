@@ -13,9 +13,10 @@ fn vectors(file: &str) -> Vec<[String; 5]> {
 
 #[test]
 #[cfg_attr(not(vectors), ignore = "../shared is absent")]
-fn every_published_vector_holds() {
+fn every_published_vector_holds_in_both_editions() {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut native = server.connect();
+    let mut portable = server.portable_database_of("owner", "shop", "public");
     for line in vectors("vectors.tsv") {
         let [kind, layout, id, field, expected] = line.each_ref().map(String::as_str);
         let (namespace, name) = id.split_once('|').unwrap_or_default();
@@ -28,15 +29,20 @@ fn every_published_vector_holds() {
             ("uuid", "clock_sequence" | "node") => format!("(uuid_parts('{id}')).{field}"),
             _ => format!("{kind}_{field}('{id}')"),
         };
-        match field {
-            "invalid" => drop(session.refused(&format!("SELECT {call}"), "22P02")),
-            "timestamp" => {
-                // Sources give times to different precisions.
-                let format = r#"'YYYY-MM-DD"T"HH24:MI:SS.US'"#;
-                let time = session.text(&format!("SELECT to_char({call}, {format})"));
-                assert!(time.starts_with(expected.trim_end_matches('Z')), "{line:?}: {time}");
+        // Of the UUIDs, the SQL-only edition has just version 7.
+        let is_v7 = id.as_bytes().get(14) == Some(&b'7') && field == "timestamp";
+        let both = [(&mut native, call.clone()), (&mut portable, call.replace("uuid_", "uuidv7_"))];
+        for (session, call) in both.into_iter().take(if kind != "uuid" || is_v7 { 2 } else { 1 }) {
+            match field {
+                "invalid" => drop(session.refused(&format!("SELECT {call}"), "22P02")),
+                "timestamp" => {
+                    // Sources give times to different precisions.
+                    let format = r#"'YYYY-MM-DD"T"HH24:MI:SS.US'"#;
+                    let time = session.text(&format!("SELECT to_char({call}, {format})"));
+                    assert!(time.starts_with(expected.trim_end_matches('Z')), "{line:?}: {time}");
+                }
+                _ => assert_eq!(session.text(&format!("SELECT {call}")), expected, "{line:?}"),
             }
-            _ => assert_eq!(session.text(&format!("SELECT {call}")), expected, "{line:?}"),
         }
     }
 }

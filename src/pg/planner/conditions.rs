@@ -77,8 +77,6 @@ impl<'a> Rewriter<'a> {
     }
 
     fn replace(&self, clauses: &[Expr]) -> Option<Vec<Expr>> {
-        // SAFETY: only raises the server's error if the conditions nest too deeply.
-        unsafe { pg_sys::check_stack_depth() };
         // Nothing is allocated for a query that has no time in it.
         let (mut replaced, mut added) = (Vec::new(), Vec::new());
         let mut ranges: Vec<(Range, bool)> = Vec::new();
@@ -105,13 +103,15 @@ impl<'a> Rewriter<'a> {
         let kept = clauses.iter().enumerate().filter(|(i, _)| !replaced.contains(i));
         let mut result: Vec<_> = kept.map(|(_, &clause)| clause).collect();
         for (range, _) in ranges {
-            result.extend(parts(&range.on_key(self.source.planner)?, AND_EXPR));
+            result.extend(range.on_key()?);
         }
         Some([result, added].concat())
     }
 
     /// What replaces an OR or an IS TRUE that has a time in it.
     fn nested(&self, clause: Expr) -> Option<Vec<Expr>> {
+        // SAFETY: only raises the server's error if the conditions nest too deeply.
+        clause.get::<pg_sys::OpExpr>().is_none().then(|| unsafe { pg_sys::check_stack_depth() })?;
         if let Some(test) = clause.get::<pg_sys::BooleanTest>() {
             let inner = parts(&clause.arguments()[0], AND_EXPR);
             // A `_between` with constant bounds has already been turned into comparisons.

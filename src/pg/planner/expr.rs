@@ -11,37 +11,32 @@ use crate::pg::tree::{Tagged, items, node_as};
 /// Stands in our comparisons for their place in the query's text, which they do not have.
 const OURS: i32 = -2;
 
-/// The state of the planning of one query, if there is one.
+/// The state of the planning of one query.
 #[derive(Clone, Copy)]
 pub struct Planner(*mut PlannerInfo);
 
 impl Planner {
     /// # Safety
-    /// `root` must be null or the planner's state, and outlive every use of the result.
+    /// `root` must be the planner's state, and outlive every use of the result.
     pub unsafe fn new(root: *mut PlannerInfo) -> Self {
         Self(root)
     }
 
     /// `expr` with its constants folded, and SQL functions inlined.
     pub fn fold(self, expr: Expr) -> Expr {
-        // SAFETY: the function takes any expression, and a state that may be null.
+        // SAFETY: the function takes any expression of this query.
         Expr(unsafe { pg_sys::eval_const_expressions(self.0, expr.0) })
-    }
-
-    /// The same for a condition, in which NULL is as good as false.
-    pub fn fold_condition(self, condition: Expr) -> Expr {
-        self.fold(condition).flattened()
     }
 
     /// The conditions in the query's WHERE.
     pub fn filters(self) -> Vec<Expr> {
-        // SAFETY: this is asked only from the hook, when the conditions are a list.
+        // SAFETY: by the time of the hook, the conditions are a list.
         unsafe { Expr::of_list((*(*(*self.0).parse).jointree).quals.cast()) }.to_vec()
     }
 
     /// Has the plan made anew when this type changes.
     pub fn depend_on_type(self, type_oid: Oid) {
-        // SAFETY: this too is asked only from the hook, which has a state.
+        // SAFETY: only adds to a list of the state's.
         unsafe { pg_sys::record_plan_type_dependency(self.0, type_oid) }
     }
 
@@ -201,16 +196,41 @@ impl Expr {
         }
     }
 
-    /// A call of a function that takes these arguments and returns this type.
-    pub fn call(function: Oid, result: Oid, arguments: &[Self]) -> Self {
+    /// A call of a function that takes these arguments.
+    pub fn call(function: Oid, arguments: &[Self]) -> Self {
         let (arguments, form) = (Self::list(arguments), pg_sys::CoercionForm::COERCE_EXPLICIT_CALL);
-        // SAFETY: only fills a node.
-        Self(
-            unsafe {
+        // SAFETY: a catalog lookup, and the filling of a node.
+        unsafe {
+            let result = pg_sys::get_func_rettype(function);
+            Self(
                 pg_sys::makeFuncExpr(function, result, arguments, InvalidOid, InvalidOid, form)
-            }
-            .cast(),
-        )
+                    .cast(),
+            )
+        }
+    }
+
+    /// The same for a strict, immutable function of up to four arguments, or its result if they are
+    /// constant. `None` stands for NULL. The server's own folding would start an executor for this.
+    pub fn folded_call(function: Oid, arguments: &[Self]) -> Option<Self> {
+        #[repr(C)]
+        struct Frame(pg_sys::FunctionCallInfoBaseData, [pg_sys::NullableDatum; 4]);
+
+        let (mut info, mut frame) =
+            (pg_sys::FmgrInfo::default(), Frame(Default::default(), Default::default()));
+        for (i, argument) in arguments.iter().enumerate() {
+            let Some(constant) = argument.get::<pg_sys::Const>() else {
+                return Some(Self::call(function, arguments));
+            };
+            frame.1[i].value = (!constant.constisnull).then_some(constant.constvalue)?;
+        }
+        (frame.0.flinfo, frame.0.nargs) = (&mut info, arguments.len() as _);
+        // SAFETY: the arguments follow the header, as the function expects, and its errors are caught.
+        unsafe {
+            pg_sys::fmgr_info(function, frame.0.flinfo);
+            let (body, call) = ((*frame.0.flinfo).fn_addr?, (&raw mut frame).cast());
+            let result = pg_sys::ffi::pg_guard_ffi_boundary(|| body(call));
+            (!frame.0.isnull).then(|| Self::constant(pg_sys::get_func_rettype(function), result))
+        }
     }
 
     /// A comparison of two values of the operator's type.

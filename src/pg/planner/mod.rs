@@ -40,25 +40,31 @@ pub fn hook_in() {
 /// bounds are constant. Then it still matches the same call in a partial index or a constraint.
 pub fn support(Internal(request): Request) -> Answer {
     // SAFETY: the planner passes a request, whose nodes live until planning ends.
-    let (planner, call) = unsafe {
-        match node_as::<pg_sys::SupportRequestSimplify>(request) {
-            Some(request) => (Planner::new(request.root), Expr::new(request.fcall)),
-            None => return Answer::default(),
-        }
+    let call = unsafe {
+        node_as::<pg_sys::SupportRequestSimplify>(request).map(|request| Expr::new(request.fcall))
     };
     let simpler = || {
-        let function = call.get::<pg_sys::FuncExpr>().filter(|_| call.is_of(pg_sys::BOOLOID))?;
+        let call = call?;
+        let function =
+            call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
         let arguments = call.arguments();
         let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
-        let within = Routine::find(function.funcid)?.neighbour(c"idmint_within", &types)?;
-        let within = Expr::call(within, pg_sys::BOOLOID, arguments);
+        let within = Routine::find(function.funcid)?.neighbour(c"idmint_within", &types);
+        // One that is in C already stays.
+        let within = within.map_or(call, |within| Expr::call(within, arguments));
         let is_constant = arguments[1..].iter().all(|bound| bound.is_constant());
-        let expanded = Range::of_between(within)
-            .filter(|range| is_constant && range.time.column().is_some())
-            .and_then(|range| range.on_key(planner))
+        let expanded = is_constant
+            .then(|| {
+                Range::of_between(within).filter(|range| range.time.column().is_some())?.on_key()
+            })
+            .flatten()
             // An empty range becomes a plain false, but the call is NULL for a NULL key.
-            .filter(|expanded| !expanded.is_constant());
-        Some(expanded.unwrap_or(within))
+            .filter(|clauses| !clauses[0].is_constant());
+        match expanded.as_deref() {
+            Some(&[one]) => Some(one),
+            Some(clauses) => Some(Expr::all(clauses)),
+            None => (within.node() != call.node()).then_some(within),
+        }
     };
     simpler().map(Expr::node).unwrap_or_default()
 }

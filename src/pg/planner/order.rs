@@ -30,8 +30,13 @@ pub unsafe fn rewrite(root: &mut PlannerInfo, query: &mut Query, rewriter: &Rewr
     // until the planner has looked up all relations.
     unsafe {
         let clauses = items::<SortGroupClause>(query.sortClause);
-        let sorted =
-            |clause| Expr::new(pg_sys::get_sortgroupclause_expr(clause, root.processed_tlist));
+        let entries = items::<TargetEntry>(root.processed_tlist);
+        let sorted = |clause: *mut SortGroupClause| {
+            let entry = entries
+                .iter()
+                .find(|&&entry| (*entry).ressortgroupref == (*clause).tleSortGroupRef);
+            Expr::new((**entry.expect("the clause names an entry")).expr)
+        };
         let found = clauses.iter().enumerate().find_map(|(i, &clause)| {
             let written = sorted(clause);
             let time = rewriter.source.time_of(written)?;
@@ -51,7 +56,6 @@ pub unsafe fn rewrite(root: &mut PlannerInfo, query: &mut Query, rewriter: &Rewr
         });
         let Some((clause, time, sortop)) = found else { return };
 
-        let entries = items::<TargetEntry>(root.processed_tlist);
         let label = entries.iter().map(|&entry| (*entry).ressortgroupref).fold(0, u32::max) + 1;
         let entry = pg_sys::makeTargetEntry(
             time.key.copy().node().cast(),

@@ -3,7 +3,7 @@
 use ids::{Comparison, UnixMicros};
 use pgrx::pg_sys::{self, BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber};
 
-use super::expr::{Expr, Planner};
+use super::expr::Expr;
 use super::time::{Time, strategy_of};
 use crate::pg::tree::Routine;
 
@@ -39,7 +39,7 @@ impl Range {
         if !limit.is_of(pg_sys::TIMESTAMPTZOID) {
             let instant =
                 Routine::find(time.function)?.neighbour(c"idmint_instant", &[limit.type_oid()])?;
-            limit = Expr::call(instant, pg_sys::TIMESTAMPTZOID, &[limit]);
+            limit = Expr::call(instant, &[limit]);
         }
         Some(Self {
             time,
@@ -47,36 +47,42 @@ impl Range {
         })
     }
 
-    /// The condition on the key. Its bounds are inclusive, so that partitions are pruned exactly.
+    /// The conditions on the key. Its bounds are inclusive, so that partitions are pruned exactly.
     /// A bound is NULL when no key passes it.
-    pub fn on_key(&self, planner: Planner) -> Option<Expr> {
-        let eras = if self.time.has_era() { 0..2 } else { 0..1 };
-        let ranges = eras.map(|era| self.in_era(era)).collect::<Option<Vec<_>>>()?;
-        Some(planner.fold_condition(Expr::any(&ranges)))
-    }
-
-    fn in_era(&self, era: i32) -> Option<Expr> {
+    pub fn on_key(&self) -> Option<Vec<Expr>> {
         let Time { kind, key, layout, prefix, function } = self.time;
-        let scope = layout.map(|(_, layout)| [layout, Expr::constant(pg_sys::INT4OID, era)]);
-        let mut bound = None;
-        let mut compare = |(comparison, limit): (Comparison, Expr)| {
-            let mut arguments = vec![limit, Expr::constant(pg_sys::TEXTOID, comparison.operator())];
-            arguments.extend(scope.into_iter().flatten().chain(prefix));
-            if bound.is_none() {
-                let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
-                bound = Routine::find(function)?.neighbour(kind.bound, &types);
-            }
-            let strategy = if comparison.is_lower() {
+        let arguments = |(comparison, limit): (Comparison, Expr), era| {
+            let scope = layout.map(|(_, layout)| [layout, Expr::constant(pg_sys::INT4OID, era)]);
+            let own = [limit, Expr::constant(pg_sys::TEXTOID, comparison.operator())];
+            own.into_iter().chain(scope.into_iter().flatten()).chain(prefix).collect::<Vec<_>>()
+        };
+        let types: Vec<_> = arguments(self.limits[0], 0).into_iter().map(Expr::type_oid).collect();
+        let bound = Routine::find(function)?.neighbour(kind.bound, &types)?;
+        let compare = |limit: (Comparison, Expr), era| {
+            let strategy = if limit.0.is_lower() {
                 BTGreaterEqualStrategyNumber
             } else {
                 BTLessEqualStrategyNumber
             };
-            // SAFETY: a catalog lookup of a function that was just found.
-            let call = Expr::call(bound?, unsafe { pg_sys::get_func_rettype(bound?) }, &arguments);
-            Some(key.compare(self.time.operator(strategy), call.relabelled(key.type_oid())))
+            let bound = Expr::folded_call(bound, &arguments(limit, era))?;
+            Some(key.compare(self.time.operator(strategy), bound.relabelled(key.type_oid())))
         };
-        let limits = self.limits.iter().copied().chain(self.open_ends(era));
-        Some(Expr::all(&limits.map(&mut compare).collect::<Option<Vec<_>>>()?))
+        let in_era = |era| -> Option<Vec<_>> {
+            self.limits
+                .iter()
+                .copied()
+                .chain(self.open_ends(era))
+                .map(|limit| compare(limit, era))
+                .collect()
+        };
+        Some(match (in_era(0), self.time.has_era().then(|| in_era(1)).flatten()) {
+            (Some(first), Some(second)) => {
+                vec![Expr::any(&[Expr::all(&first), Expr::all(&second)])]
+            }
+            (first, second) => {
+                first.or(second).unwrap_or_else(|| vec![Expr::constant(pg_sys::BOOLOID, false)])
+            }
+        })
     }
 
     /// Limits for the sides that have none, where values that are not of the era or prefix lie beyond.

@@ -1,0 +1,66 @@
+//! Sessions that generate at the same time, and new ones.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pg_test::Server;
+
+use crate::limits::calls;
+use crate::{best_of, row, time};
+
+pub fn run(server: &Server) {
+    two_at_once(server);
+    beside_bursts(server);
+    new_connection(server);
+}
+
+fn two_at_once(server: &Server) {
+    const CALLS: u32 = 2_000_000;
+    let mut sessions = [server.connect(), server.connect()];
+    sessions[0].run("CREATE SEQUENCE shared");
+    let seconds = best_of(5, &["snowflake_nextval('mastodon')", "nextval('shared')"], |call| {
+        let start = Instant::now();
+        thread::scope(|scope| {
+            for session in &mut sessions {
+                scope.spawn(|| session.run(&calls(call, CALLS)));
+            }
+        });
+        start.elapsed().as_secs_f64()
+    });
+    let against = format!("{:.1}x the rate of `nextval`", seconds[1] / seconds[0]);
+    row(
+        "two sessions at once",
+        &format!("{:.0} IDs/s", f64::from(2 * CALLS) / seconds[0]),
+        &against,
+    );
+}
+
+fn beside_bursts(server: &Server) {
+    let (mut session, done) = (server.connect(), AtomicBool::new(false));
+    let worst = thread::scope(|scope| {
+        for _ in 0..40 {
+            scope.spawn(|| {
+                let mut session = server.connect();
+                while !done.load(SeqCst) {
+                    session.run(&calls("sonyflake_nextval()", 5000));
+                }
+            });
+        }
+        let waits = (0..200).map(|_| {
+            thread::sleep(Duration::from_millis(23));
+            time(&mut session, "SELECT sonyflake_nextval()")
+        });
+        let worst = waits.fold(0.0, f64::max);
+        done.store(true, SeqCst);
+        worst
+    });
+    row("one Sonyflake beside 40 bursts", &format!("{:.0} ms", worst * 1e3), "the worst of 200");
+}
+
+fn new_connection(server: &Server) {
+    let first_queries = ["SELECT snowflake_nextval()", "SELECT nextval('shared')"];
+    let seconds = best_of(100, &first_queries, |sql| time(&mut server.connect(), sql));
+    let against = format!("{:.2} ms for `nextval`", seconds[1] * 1e3);
+    row("a new connection's first ID", &format!("{:.2} ms", seconds[0] * 1e3), &against);
+}

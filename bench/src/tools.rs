@@ -1,0 +1,30 @@
+//! Conversion and the check, on many tables.
+
+use pg_test::Server;
+
+use crate::{row, time};
+
+const TABLES: &str =
+    "array(SELECT oid FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace)";
+
+pub fn run(server: &Server) {
+    for tables in [100, 1000] {
+        let mut session = server.database_of("owner", &format!("tables{tables}"));
+        for n in 1..=tables {
+            session.run(&format!(
+                "CREATE TABLE t{n} (id serial PRIMARY KEY, parent integer REFERENCES t{});
+                 CREATE VIEW v{n} AS TABLE t{n}",
+                (n / 2).max(1)
+            ));
+        }
+        let mut admin = server.connect_as(&format!("dbname=tables{tables}"));
+        admin.run("ANALYZE");
+        let [script, whole] = [true, false].map(|dry_run| {
+            time(&mut session, &format!("SELECT idmint_convert_tables({TABLES}, {dry_run})"))
+        });
+        let against = format!("{script:.2} s for the dry run");
+        row(&format!("converting {tables} empty tables"), &format!("{whole:.1} s"), &against);
+        let check = time(&mut admin, "SELECT idmint_check()");
+        row(&format!("`idmint_check()` on {tables} tables"), &format!("{:.0} ms", check * 1e3), "");
+    }
+}

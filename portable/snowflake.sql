@@ -1,0 +1,41 @@
+-- The 64-bit functions. The build adds a copy of this file for sonyflake, with Sony's layout as the default.
+
+CREATE DOMAIN snowflake AS bigint;
+
+CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
+    RETURN idmint_generate(idmint_shape_of(layout), NULL);
+
+CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
+    RETURN idmint_generate(idmint_shape_of(layout), node);
+
+CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
+BEGIN ATOMIC
+    SELECT idmint_generate(shape, NULL)
+      FROM idmint_shape_of(layout) AS shape, generate_series(1, CASE
+               WHEN count BETWEEN 0 AND 100000000 THEN count
+               ELSE idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
+END;
+
+CREATE FUNCTION snowflake_timestamp(id bigint, layout id_layout DEFAULT 'twitter') RETURNS timestamptz IMMUTABLE PARALLEL SAFE
+    RETURN idmint_time_of(id, idmint_shape_of(layout));
+
+CREATE FUNCTION snowflake_node(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
+    RETURN idmint_part_of(id, idmint_shape_of(layout), 'node');
+
+CREATE FUNCTION snowflake_sequence(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
+    RETURN idmint_part_of(id, idmint_shape_of(layout), 'sequence');
+
+CREATE FUNCTION snowflake_era(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
+    RETURN idmint_part_of(id, idmint_shape_of(layout), 'era');
+
+CREATE FUNCTION snowflake_make(at timestamptz, node integer, sequence integer, layout id_layout DEFAULT 'twitter') RETURNS bigint
+    IMMUTABLE PARALLEL SAFE RETURN idmint_make(at, node, sequence, idmint_shape_of(layout));
+
+CREATE FUNCTION snowflake_min(at timestamptz, layout id_layout DEFAULT 'twitter') RETURNS bigint IMMUTABLE PARALLEL SAFE
+    RETURN idmint_end_of_tick(at, idmint_shape_of(layout), false);
+
+CREATE FUNCTION snowflake_max(at timestamptz, layout id_layout DEFAULT 'twitter') RETURNS bigint IMMUTABLE PARALLEL SAFE
+    RETURN idmint_end_of_tick(at, idmint_shape_of(layout), true);
+
+CREATE FUNCTION snowflake_between(id bigint, since timestamptz, until timestamptz DEFAULT 'infinity', layout id_layout DEFAULT 'twitter')
+    RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN idmint_within(id, since, until, idmint_shape_of(layout));

@@ -1,0 +1,57 @@
+-- What the tools in sql/tools get from the library in the extension.
+
+CREATE FUNCTION idmint_has_era(layout id_layout) RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN (idmint_shape_of(layout)).era;
+
+CREATE FUNCTION idmint_ticks_before(at timestamptz, shape idmint_shape) RETURNS numeric IMMUTABLE PARALLEL SAFE
+    RETURN div(idmint_micros(at) - shape.epoch_ms * 1000 + shape.tick_ms * 1000 - 1, shape.tick_ms * 1000);
+
+CREATE FUNCTION idmint_last_before(at timestamptz, layout id_layout) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (SELECT least(greatest(idmint_ticks_before(at, shape), 0), 1::bigint << time_bits) * (1::bigint << time_shift) - 1
+              FROM idmint_shape_of(layout) AS shape);
+
+CREATE FUNCTION idmint_second_era_from(at timestamptz, layout id_layout) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (SELECT least(greatest(idmint_ticks_before(at, shape), 1::bigint << time_bits) - last_tick - 1, 0) * (1::bigint << time_shift)
+              FROM idmint_shape_of(layout) AS shape);
+
+-- SQL cannot take on a role in a way that the role's code cannot undo. So it refuses, rather than lend its rights.
+CREATE FUNCTION idmint_as_owner(tbl regclass, statement text) RETURNS text
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    owner constant name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = tbl);
+    result text;
+BEGIN
+    IF owner <> current_user THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('must be owner of table %s', tbl), HINT = format('Run SET ROLE %I first. To advance, pass a time.', owner);
+    ELSIF starts_with(statement, 'ALTER') THEN
+        EXECUTE statement;
+    ELSE
+        EXECUTE statement INTO result;
+    END IF;
+    RETURN result;
+END
+$$;
+
+-- Once the planner has inlined a default, the layout's name stands in it.
+CREATE FUNCTION idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
+STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
+    SELECT substring(@extschema@.idmint_as_owner(tbl, 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || expression)::json #>> '{0, Plan, Output, 0}'
+                     FROM '^[(]*COALESCE[(].*idmint_catch_up[(]''([^'']*)''')::@extschema@.id_layout
+      FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, a.attnum),
+           coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0)) AS expression
+     WHERE (attrelid, a.attnum) = (tbl, $2) AND attgenerated = '' AND expression ~ '^[(]*("[^"]*"|[^(''])+[.]'
+$$;
+
+CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+    SELECT @extschema@.snowflake_timestamp(@extschema@.idmint_as_owner(tbl, format(
+               'SELECT coalesce((SELECT max(%1$I) FROM ONLY %2$s WHERE %1$I < 0 AND %3$L),
+                                (SELECT max(%1$I) FROM ONLY %2$s WHERE %1$I BETWEEN 0 AND %4$s))',
+               attname, tbl, @extschema@.idmint_has_era(layout), @extschema@.idmint_last_before('infinity', layout)))::bigint, layout)
+      FROM pg_attribute a WHERE (attrelid, a.attnum) = (tbl, $2)
+$$;
+
+CREATE FUNCTION idmint_leads(OUT of text, OUT reached timestamptz) VOLATILE
+BEGIN ATOMIC
+    SELECT 'counters'::text, idmint_time(pg_sequence_last_value(idmint_counter(1)) >> 20);
+END;
