@@ -45,8 +45,9 @@ END
 $$;
 
 -- A value of the tick earliest or a later one. If that would be past latest, it is NULL and the counter is not set.
+-- Only the owner's rights get it anywhere, and the two functions that lend those have set the search path.
 CREATE FUNCTION idmint_next_value(tick_ms integer, earliest bigint, latest bigint, last_sequence integer) RETURNS bigint
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+STRICT LANGUAGE plpgsql AS $$
 DECLARE
     counter constant regclass := @extschema@.idmint_counter(tick_ms);
     gate constant regclass := '@extschema@.idmint_gate';
@@ -101,24 +102,19 @@ BEGIN
 END
 $$;
 
--- The usual way to an ID. A SET clause would double its cost, and it runs with its caller's rights alone.
-CREATE FUNCTION idmint_keep(
-    before bigint, value bigint, after bigint,
-    tick_ms integer, first_tick bigint, last_tick bigint, last_sequence integer, time_shift integer, sequence_shift integer
-) RETURNS bigint STRICT LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN CASE WHEN before = after AND before & 1 = 0 AND value & 1048575 <= last_sequence
-                 AND (value >> 20) - first_tick BETWEEN 0 AND last_tick
-                 AND ((value >> 20) + 1) * tick_ms > pg_catalog.date_part('epoch', pg_catalog.clock_timestamp()) * 1000
-                THEN (value >> 20) - first_tick << time_shift | ((value & 1048575) << sequence_shift) END;
-END
-$$;
-
+-- The usual way to an ID is one expression, because a call of PL/pgSQL would double its cost. It has no variable, so
+-- currval reads the value again. The gate only rises: the sum is 1 just if it was even, has not changed, and the value
+-- has no bit outside the layout's time and sequence.
 CREATE FUNCTION idmint_generate(shape idmint_shape, node integer) RETURNS bigint VOLATILE
     RETURN coalesce(
-        idmint_keep(pg_sequence_last_value('idmint_gate'::regclass), nextval(idmint_counter(shape.tick_ms)),
-                    pg_sequence_last_value('idmint_gate'::regclass), shape.tick_ms, shape.epoch_ms / shape.tick_ms,
-                    shape.last_tick, shape.last_sequence, shape.time_shift, shape.sequence_shift),
+        CASE WHEN (pg_sequence_last_value('idmint_gate'::regclass) | 1)
+                  - (nextval(idmint_counter(shape.tick_ms)) - (least(shape.epoch_ms / shape.tick_ms, 8796093022207) << 20)
+                     & ~(least(shape.last_tick, 8796093022207) << 20 | shape.last_sequence) <> 0)::integer
+                  - pg_sequence_last_value('idmint_gate'::regclass) = 1
+              AND ((currval(idmint_counter(shape.tick_ms)) >> 20) + 1)::float8
+                  > date_part('epoch'::text, clock_timestamp()) * (1000 / shape.tick_ms)::float8
+             THEN (currval(idmint_counter(shape.tick_ms)) >> 20) - shape.epoch_ms / shape.tick_ms << shape.time_shift
+                  | ((currval(idmint_counter(shape.tick_ms)) & 1048575) << shape.sequence_shift) END,
         idmint_catch_up(shape.name, shape.tick_ms, shape.epoch_ms / shape.tick_ms,
                         shape.last_tick, shape.last_sequence, shape.time_shift, shape.sequence_shift)
     ) | idmint_placed_node(coalesce(node, idmint_node()), shape);

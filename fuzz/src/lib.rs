@@ -24,12 +24,12 @@ pub fn check(input: &[u8]) {
     accepted(base62::decode(input), |id| base62::encode(id) == typed.trim());
     accepted(decimal::decode(input), |id| clean.ends_with(&id.unsigned_abs().to_string()));
     accepted(TypeId::parse(input), |id| TypeId::from_stored(&id.to_stored()) == Some(id));
-    accepted(ksuid::decode(input), |id| ksuid::encode(id) == typed.trim());
+    accepted(ksuid::decode(input), |id| ksuid::encode(id) == typed.trim().as_bytes());
     accepted(xid::decode(input), |id| xid::encode(id) == clean);
     let unaliased = clean.replace(['i', 'l'], "1").replace('o', "0");
     accepted(tsid::decode(input), |id| tsid::encode(id).to_lowercase() == unaliased);
     for (_, form) in ShortForm::ALL {
-        accepted(form.decode(input), |id| form.encode(id) == typed.trim());
+        accepted(form.decode(input), |id| form.encode(id) == typed.trim().as_bytes());
     }
     accepted(sqids::decode(input, None), |numbers| numbers.is_empty() == clean.is_empty());
     // The input as an alphabet.

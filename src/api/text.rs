@@ -13,7 +13,7 @@ fn cuid2_generate(length: i32) -> String {
     random::cuid2(length, &mut Backend).or_report()
 }
 
-fn ksuid_generate() -> String {
+fn ksuid_generate() -> [u8; 27] {
     ksuid::generate(pg::now(), &mut Backend).or_report()
 }
 
@@ -21,8 +21,8 @@ fn ksuid_timestamp(ksuid: Text) -> UnixMicros {
     ksuid::time(ksuid).or_report()
 }
 
-fn ksuid_decode(ksuid: Text) -> Vec<u8> {
-    ksuid::decode(ksuid).or_report().into()
+fn ksuid_decode(ksuid: Text) -> [u8; 20] {
+    ksuid::decode(ksuid).or_report()
 }
 
 fn xid_encode(id: ObjectId) -> String {
@@ -41,7 +41,7 @@ fn tsid_decode(tsid: Text) -> i64 {
     tsid::decode(tsid).or_report()
 }
 
-fn uuid_encode(id: Uuid, form: Text) -> String {
+fn uuid_encode(id: Uuid, form: Text) -> [u8; 22] {
     ShortForm::named(form).or_report().encode(id)
 }
 

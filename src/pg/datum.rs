@@ -132,6 +132,13 @@ impl<T: Value> Value for Option<T> {
     }
 }
 
+impl<const N: usize> Value for [u8; N] {
+    #[inline(always)]
+    fn into_datum(self) -> Option<Datum> {
+        Some(varlena(&self))
+    }
+}
+
 impl Value for Unicode {
     #[inline]
     fn into_datum(self) -> Option<Datum> {

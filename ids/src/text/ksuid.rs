@@ -19,7 +19,7 @@ const TIME: TimeField = TimeField {
 };
 
 /// A new KSUID of the second that holds `now`.
-pub fn generate(now: UnixMicros, random: &mut impl Random) -> Result<String> {
+pub fn generate(now: UnixMicros, random: &mut impl Random) -> Result<[u8; LENGTH]> {
     let seconds = TIME.nearest_tick(now.within(TIME.range(), "a KSUID")?) as u32;
     let mut bytes = [0; 20];
     bytes[..4].copy_from_slice(&seconds.to_be_bytes());
@@ -27,8 +27,8 @@ pub fn generate(now: UnixMicros, random: &mut impl Random) -> Result<String> {
     Ok(encode(bytes))
 }
 
-/// The KSUID of these bytes.
-pub fn encode(bytes: [u8; 20]) -> String {
+/// The KSUID of these bytes, in ASCII.
+pub fn encode(bytes: [u8; 20]) -> [u8; LENGTH] {
     DIGITS.encode::<5, LENGTH>(&bytes)
 }
 

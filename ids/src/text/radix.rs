@@ -5,7 +5,7 @@
 
 use super::syntax::{Parsed, of_length};
 
-/// This many digits of any base up to 64 fit 32 bits.
+/// This many digits of a base from 57 to 64 take 29 to 30 bits.
 const AT_ONCE: usize = 5;
 
 /// The digits of a base, the lowest first.
@@ -27,24 +27,27 @@ impl<const BASE: usize> Radix<BASE> {
 
     /// The last `LENGTH` digits of a big-endian number of `WORDS` times 32 bits.
     #[inline(always)]
-    pub fn encode<const WORDS: usize, const LENGTH: usize>(&self, number: &[u8]) -> String {
+    pub fn encode<const WORDS: usize, const LENGTH: usize>(&self, number: &[u8]) -> [u8; LENGTH] {
         let mut words: [u32; WORDS] =
             std::array::from_fn(|i| u32::from_be_bytes(number.as_chunks().0[i]));
-        let (divisor, mut text) = ((BASE as u64).pow(AT_ONCE as u32), [0; 30]);
-        for digits in
-            text.as_chunks_mut::<AT_ONCE>().0.iter_mut().rev().take(LENGTH.div_ceil(AT_ONCE))
-        {
+        let divisor = const { (BASE as u64).pow(AT_ONCE as u32) };
+        let groups: [u32; 6] = std::array::from_fn(|round| {
             let mut rest = 0;
-            for word in &mut words {
+            // Each round takes off more than 29 bits, so the leading words are zero by now.
+            for word in words.iter_mut().skip(round * 29 / 32) {
                 rest = rest << 32 | u64::from(*word);
                 (*word, rest) = ((rest / divisor) as u32, rest % divisor);
             }
-            let mut rest = rest as u32;
+            rest as u32
+        });
+        let mut text = [0; LENGTH];
+        for (digits, mut group) in text.rchunks_mut(AT_ONCE).zip(groups) {
             for digit in digits.iter_mut().rev() {
-                (*digit, rest) = (self.digits[(rest % BASE as u32) as usize], rest / BASE as u32);
+                (*digit, group) =
+                    (self.digits[(group % BASE as u32) as usize], group / BASE as u32);
             }
         }
-        str::from_utf8(&text[text.len() - LENGTH..]).expect("digits are ASCII").into()
+        text
     }
 
     /// Reads what [`Radix::encode`] wrote.

@@ -48,13 +48,17 @@ impl ShortForm {
         })
     }
 
-    /// `id` in this form.
-    pub fn encode(self, id: Uuid) -> String {
+    /// `id` in this form, in ASCII.
+    pub fn encode(self, id: Uuid) -> [u8; LENGTH] {
         match self {
             Self::Base58 => BASE58.encode::<4, LENGTH>(id.0.as_bytes()),
             Self::Flickr => FLICKR.encode::<4, LENGTH>(id.0.as_bytes()),
             Self::Base57 => BASE57.encode::<4, LENGTH>(id.0.as_bytes()),
-            Self::Base64Url => URL_SAFE_NO_PAD.encode(id.to_bytes()),
+            Self::Base64Url => {
+                let mut text = [0; LENGTH];
+                URL_SAFE_NO_PAD.encode_slice(id.to_bytes(), &mut text).expect("16 bytes fit");
+                text
+            }
         }
     }
 
