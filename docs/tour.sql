@@ -21,4 +21,4 @@ SELECT item, sony, parts.* FROM orders, sonyflake_parts(sony) AS parts;
 SELECT item, public, uuidv7_timestamp(public), uuidv7_counter(public) FROM orders;
 
 -- The primary key answers "when".
-SELECT count(*) FROM orders WHERE snowflake_between(id, now() - interval '1 hour');
+SELECT count(*) FROM orders WHERE snowflake_timestamp(id) > now() - interval '1 hour';

@@ -20,7 +20,7 @@ CREATE FUNCTION idmint_time(millis bigint) RETURNS timestamptz IMMUTABLE PARALLE
     RETURN timezone(interval '0', date '1970-01-01' + (millis / 86400000)::integer + (millis % 86400000)::float8 * interval '1 ms');
 
 CREATE FUNCTION idmint_micros(at timestamptz) RETURNS numeric IMMUTABLE PARALLEL SAFE
-    RETURN extract(epoch FROM timezone(interval '0', at)) * 1000000::numeric;
+    RETURN extract(EPOCH FROM timezone(interval '0', at)) * 1000000::numeric;
 
 CREATE FUNCTION idmint_nearest_tick(at timestamptz, epoch_ms bigint, tick_ms integer, last bigint) RETURNS bigint
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$

@@ -7,7 +7,8 @@ CREATE FUNCTION idmint_field(id bigint, shape idmint_shape, shift integer, last 
 
 CREATE FUNCTION idmint_time_of(id bigint, shape idmint_shape) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN idmint_field(id, shape, shape.time_shift, shape.last_tick) > (9223372036854775 - shape.epoch_ms) / shape.tick_ms
-                THEN idmint_time(idmint_refuse(id, '22008', 'the time of ID %s is out of range', 'Pass the layout that the ID was made with.'))
+                THEN idmint_time(idmint_refuse(id, '22008', 'the time of ID %s is out of range',
+                    'Pass the layout that the ID was made with.'))
                 ELSE idmint_time((id >> shape.time_shift & shape.last_tick) * shape.tick_ms + shape.epoch_ms) END;
 
 CREATE FUNCTION idmint_part_of(id bigint, shape idmint_shape, part text) RETURNS integer IMMUTABLE PARALLEL SAFE
@@ -31,7 +32,8 @@ CREATE FUNCTION idmint_end_of_tick(at timestamptz, shape idmint_shape, high bool
 CREATE FUNCTION idmint_make(at timestamptz, node integer, sequence integer, shape idmint_shape) RETURNS bigint
 IMMUTABLE STRICT PARALLEL SAFE
     RETURN CASE
-        WHEN NOT isfinite(at) OR idmint_micros(at) - shape.epoch_ms * 1000 NOT BETWEEN 0 AND (shape.last_tick + 1.0) * shape.tick_ms * 1000 - 1
+        WHEN NOT isfinite(at) OR idmint_micros(at) - shape.epoch_ms * 1000
+            NOT BETWEEN 0 AND (shape.last_tick + 1.0) * shape.tick_ms * 1000 - 1
         THEN idmint_refuse(at::text, '22008', 'time %s is out of range for this layout', 'Pass a time that the layout holds.')::bigint
         WHEN sequence NOT BETWEEN 0 AND shape.last_sequence
         THEN idmint_refuse(sequence, '22023', 'sequence %s is out of range', 'It must be 0 to ' || shape.last_sequence::text || '.')

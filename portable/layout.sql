@@ -63,7 +63,8 @@ BEGIN
             WHEN times NOT BETWEEN 1 AND 62 THEN 'time_bits must be 1 to 62'
             WHEN nodes NOT BETWEEN 0 AND 31 OR workers NOT BETWEEN 0 AND nodes THEN 'node_bits must be 0 to 31, and worker_bits within them'
             WHEN sequences NOT BETWEEN 1 AND 20 THEN 'sequence_bits must be 1 to 20'
-            WHEN times + nodes + sequences > 63 OR era AND times + nodes + sequences < 63 THEN 'the widths must add up to 63 at most, and for an era to 63'
+            WHEN times + nodes + sequences > 63 OR era AND times + nodes + sequences < 63
+                THEN 'the widths must add up to 63 at most, and for an era to 63'
         END;
         IF fault IS NOT NULL THEN
             RAISE invalid_parameter_value USING MESSAGE = 'invalid ID layout', DETAIL = format('In this layout, %s.', fault);

@@ -28,6 +28,7 @@ CREATE FUNCTION objectid_min(at timestamptz) RETURNS objectid IMMUTABLE PARALLEL
 CREATE FUNCTION objectid_max(at timestamptz) RETURNS objectid IMMUTABLE PARALLEL SAFE
     RETURN idmint_hex(idmint_nearest_tick(at, 0, 1000, 4294967295), 8) || 'ffffffffffffffff'::text;
 
-CREATE FUNCTION objectid_between(id objectid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION objectid_between(id objectid, since timestamptz, until timestamptz DEFAULT 'infinity')
+    RETURNS boolean IMMUTABLE PARALLEL SAFE
     RETURN id::text >= idmint_hex((idmint_ticks_between(since, until, 0, 1000, 0, 4294967295))[1], 8) || '0000000000000000'::text
        AND id::text <= idmint_hex((idmint_ticks_between(since, until, 0, 1000, 0, 4294967295))[2], 8) || 'ffffffffffffffff'::text;

@@ -35,7 +35,8 @@ $$;
 -- Once the planner has inlined a default, the layout's name stands in it.
 CREATE FUNCTION idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
 STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
-    SELECT substring(@extschema@.idmint_as_owner(tbl, 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || expression)::json #>> '{0, Plan, Output, 0}'
+    SELECT substring(@extschema@.idmint_as_owner(tbl, 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || expression)::json
+        #>> '{0, Plan, Output, 0}'
                      FROM '^[(]*COALESCE[(].*idmint_catch_up[(]''([^'']*)''')::@extschema@.id_layout
       FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, a.attnum),
            coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0)) AS expression

@@ -19,7 +19,8 @@ CREATE FUNCTION typeid_prefix(typeid text) RETURNS text IMMUTABLE PARALLEL SAFE 
 
 CREATE FUNCTION typeid_prefix(id typeid) RETURNS text IMMUTABLE PARALLEL SAFE RETURN left(id::text, -27);
 
-CREATE FUNCTION typeid_decode(typeid text) RETURNS uuid IMMUTABLE PARALLEL SAFE RETURN idmint_from_base32(right(idmint_valid_typeid(typeid), 26));
+CREATE FUNCTION typeid_decode(typeid text) RETURNS uuid IMMUTABLE PARALLEL SAFE
+    RETURN idmint_from_base32(right(idmint_valid_typeid(typeid), 26));
 
 CREATE FUNCTION typeid_decode(typeid text, prefix text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
     RETURN typeid_decode(CASE typeid_prefix(typeid) WHEN idmint_valid_prefix(prefix) THEN typeid ELSE idmint_refuse(

@@ -35,7 +35,8 @@ CREATE FUNCTION ulid_generate() RETURNS ulid VOLATILE PARALLEL SAFE RETURN ulid_
 
 CREATE FUNCTION ulid_timestamp(ulid text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE RETURN idmint_leading_time(ulid_decode(ulid));
 
-CREATE FUNCTION ulid_timestamp(id ulid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE RETURN idmint_leading_time(idmint_from_base32(id::text));
+CREATE FUNCTION ulid_timestamp(id ulid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
+    RETURN idmint_leading_time(idmint_from_base32(id::text));
 
 CREATE FUNCTION ulid_min(at timestamptz) RETURNS ulid IMMUTABLE PARALLEL SAFE
     RETURN ulid_encode(idmint_uuid(idmint_millis(at), '00000000000000000000'));

@@ -1262,7 +1262,8 @@ BEGIN
           FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0 AND view.relkind = 'm'
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
 
-    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
+    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
+        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
         RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
             SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
         RETURN QUERY
@@ -1285,7 +1286,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                   CASE state WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, what, name)
      WHERE state <> 'O'
 $$;
-COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char") IS 'internal: the statement that says when a trigger or rule fires, or NULL';
+COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char")
+    IS 'internal: the statement that says when a trigger or rule fires, or NULL';
 
 CREATE FUNCTION idmint_rebuild(class regclass, object oid, host regclass, OUT creation text[], OUT details text[])
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -1316,7 +1318,8 @@ BEGIN
          WHERE oid = object;
     ELSE
         SELECT ARRAY[pg_get_indexdef(object) || ';',
-                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace WHERE oid = reltablespace),
+                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace
+                         WHERE oid = reltablespace),
                      CASE WHEN indisclustered THEN format('ALTER MATERIALIZED VIEW %s CLUSTER ON %I;', host, relname) END]
                || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
                           FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
@@ -1327,7 +1330,8 @@ BEGIN
     END CASE;
 
     details := details || array(
-        SELECT format(template, CASE WHEN part > 0 THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
+        SELECT format(template, CASE WHEN part > 0
+            THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
             SELECT objsubid, 'COMMENT ON %s %s IS %L;', description, NULL FROM pg_description WHERE (classoid, objoid) = (class, object)
             UNION ALL
             SELECT objsubid, 'SECURITY LABEL FOR %4$I ON %1$s %2$s IS %3$L;', label, provider
@@ -1338,7 +1342,8 @@ BEGIN
         ) AS found (part, template, first, second), pg_identify_object(class, object, part) ORDER BY part, template COLLATE "C");
 END
 $$;
-COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass) IS 'internal: the statements that create an object again, with NULLs among them';
+COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass)
+    IS 'internal: the statements that create an object again, with NULLs among them';
 
 CREATE FUNCTION idmint_partition_repairs(columns idmint_column[]) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -1423,7 +1428,8 @@ DECLARE
 BEGIN
     FOR rule IN
         SELECT rel, tests.*, (
-                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum
+                       THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
                                      || ' AS ' || quote_ident(a.attname), ', ')
                      FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
           FROM unnest(columns) AS keys, LATERAL (
@@ -1435,7 +1441,8 @@ BEGIN
                      FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
                     WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
                    UNION ALL
-                   SELECT format('pg_column_size(%s) >= 0', expression), format('column %I of %s cannot be generated from new IDs', name, rel)
+                   SELECT format('pg_column_size(%s) >= 0', expression),
+                       format('column %I of %s cannot be generated from new IDs', name, rel)
                      FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
@@ -1469,7 +1476,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
     UNION ALL
     SELECT format('SELECT %s FROM %s', expressions, host) FROM (
-        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy WHERE (tableoid, oid) = (class, object)
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy
+            WHERE (tableoid, oid) = (class, object)
         UNION ALL
         SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
         UNION ALL
@@ -1489,7 +1497,8 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums)
+                           THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
             UNION ALL
@@ -1503,7 +1512,8 @@ BEGIN
         SELECT * FROM (SELECT class, object, host FROM unnest(dependents)
                        UNION
                        SELECT class, object, host
-                         FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer) WHERE narrow) AS objects,
+                         FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
+                             WHERE narrow) AS objects,
                       @extschema@.idmint_query_of(class, object, host) AS own
          WHERE own IS NOT NULL
     LOOP
@@ -1513,7 +1523,8 @@ BEGIN
                 VALUES (tried.class::oid, tried.object)
                 UNION
                 SELECT refclassid, refobjid
-                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
+                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite
+                      WHERE ev_class = object) AS own (c, o)
                   JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
             )
             SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
@@ -1522,7 +1533,8 @@ BEGIN
              ORDER BY stand_ins -> object::text -> 0 DESC
         LOOP
             query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
-                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g')
+                    || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
         BEGIN
             PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
@@ -1574,7 +1586,8 @@ BEGIN
         SELECT name, routine
           FROM (SELECT name, NULL::oid, plain FROM integers
                 UNION ALL
-                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines WHERE has_integers) AS names (name, routine, plain),
+                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines
+                    WHERE has_integers) AS names (name, routine, plain),
                regexp_replace(plain, 'ids$', 'id') AS singular, generate_series(1, length(singular)) AS start
          WHERE substr(singular, start) IN (TABLE endings)
     ), notes (note) AS (
@@ -1737,7 +1750,8 @@ DECLARE
     obstacles text;
 BEGIN
     SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
-        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class
+            WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
         UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
@@ -1752,7 +1766,8 @@ BEGIN
 
     locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
     WITH keys AS (
-        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
+        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout)
+            AS key
     ), objects AS (
         SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
                -- The parts of a view go with it, and a partition's trigger with its parent's.
@@ -1766,7 +1781,8 @@ BEGIN
     ), told (all_notes) AS (
         SELECT array(SELECT @extschema@.idmint_convert_notes(tables, cols, columns, dependents))
             || array(SELECT note FROM keys ORDER BY n)
-            || format('Old values stay, and read as the date of the layout''s epoch, %s. Keep the column that says when those rows were made.',
+            || format('Old values stay, and read as the date of the layout''s epoch, %s. '
+                      'Keep the column that says when those rows were made.',
                       @extschema@.snowflake_timestamp(0::bigint, layout))
             || 'The application''s own 32-bit fields, such as Django''s AutoField, cannot hold new IDs. Widen its models first.'::text
             || array(SELECT 'JavaScript rounds new IDs that reach it as numbers in JSON. Send them as strings.'
@@ -1789,7 +1805,8 @@ BEGIN
         UNION ALL
         SELECT 7, n, details, NULL FROM objects
         UNION ALL
-        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes))
+            || '-- To go back (the columns stay bigint):'::text, NULL FROM told
         UNION ALL
         SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
     )
@@ -1865,7 +1882,8 @@ BEGIN
     RETURN QUERY SELECT pg_catalog.unnest(script.lines);
 END
 $$;
-COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout) IS 'internal: returns the script of a conversion, and may run it';
+COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout)
+    IS 'internal: returns the script of a conversion, and may run it';
 
 CREATE OR REPLACE FUNCTION idmint_convert(
     tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'

@@ -1,5 +1,6 @@
 // Round trips with the text formats' own libraries, against the server that PGHOST names.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { after, test } from "node:test";
 

@@ -31,9 +31,10 @@ fn an_unset_node_is_the_citus_group_and_follows_it() {
 }
 
 fn citus_server() -> Server {
-    let server = Server::initdb(bindir(), "shared_preload_libraries = citus\nwal_level = logical");
+    let mut server =
+        Server::initdb(bindir(), "shared_preload_libraries = citus\nwal_level = logical");
     server.configure(&format!("citus.local_hostname = '{}'", server.host()));
-    let server = server.started();
+    server.resume();
     server.connect().run("CREATE EXTENSION citus");
     server
 }
@@ -51,6 +52,7 @@ fn a_citus_cluster_repeats_nothing_with_no_node_set() {
     let mut coordinator = servers[0].connect();
     coordinator.run(&format!("SELECT citus_set_coordinator_host('{}', 5432)", servers[0].host()));
     servers[1..3].iter().for_each(|worker| add_worker(&mut coordinator, worker));
+    coordinator.run("CREATE EXTENSION idmint");
     coordinator.run(
         "CREATE TABLE source AS SELECT generate_series(1, 400000) AS tenant;
          CREATE TABLE orders (id bigint DEFAULT snowflake_nextval(), tenant integer, at date)",
@@ -61,7 +63,7 @@ fn a_citus_cluster_repeats_nothing_with_no_node_set() {
 
     // This session knew its server before that had joined.
     let mut newcomer = servers[3].connect();
-    assert_eq!(newcomer.int(NODE), 0);
+    assert_eq!(newcomer.int(&format!("CREATE EXTENSION idmint; {NODE}")), 0);
     add_worker(&mut coordinator, &servers[3]);
     let sessions = servers[..3].iter().map(Server::connect).chain([newcomer]);
     in_parallel(sessions, |s| {

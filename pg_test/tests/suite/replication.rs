@@ -154,7 +154,7 @@ fn a_table_sharded_with_postgres_fdw_takes_ids_from_every_server() {
     let recent = "SELECT count(DISTINCT id) FROM orders WHERE snowflake_between(id, '2020-01-01Z')";
     assert_eq!(coordinator.int(recent), 15_000);
     let plan = coordinator.text(&format!("EXPLAIN VERBOSE {recent}"));
-    assert!(plan.contains("FROM public.orders WHERE ((id > "), "{plan}");
+    assert!(plan.contains("FROM public.orders WHERE ((id >= "), "{plan}");
 }
 
 #[test]

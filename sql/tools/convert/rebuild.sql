@@ -51,7 +51,8 @@ BEGIN
           FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0 AND view.relkind = 'm'
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
 
-    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
+    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
+        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
         RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
             SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
         RETURN QUERY
@@ -74,7 +75,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                   CASE state WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, what, name)
      WHERE state <> 'O'
 $$;
-COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char") IS 'internal: the statement that says when a trigger or rule fires, or NULL';
+COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char")
+    IS 'internal: the statement that says when a trigger or rule fires, or NULL';
 
 -- The first array creates the object. The second waits until all objects are there, because a partition gets its
 -- triggers from its parent, and policies decide what a materialized view holds.
@@ -107,7 +109,8 @@ BEGIN
          WHERE oid = object;
     ELSE
         SELECT ARRAY[pg_get_indexdef(object) || ';',
-                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace WHERE oid = reltablespace),
+                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace
+                         WHERE oid = reltablespace),
                      CASE WHEN indisclustered THEN format('ALTER MATERIALIZED VIEW %s CLUSTER ON %I;', host, relname) END]
                || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
                           FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
@@ -118,7 +121,8 @@ BEGIN
     END CASE;
 
     details := details || array(
-        SELECT format(template, CASE WHEN part > 0 THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
+        SELECT format(template, CASE WHEN part > 0
+            THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
             SELECT objsubid, 'COMMENT ON %s %s IS %L;', description, NULL FROM pg_description WHERE (classoid, objoid) = (class, object)
             UNION ALL
             SELECT objsubid, 'SECURITY LABEL FOR %4$I ON %1$s %2$s IS %3$L;', label, provider
@@ -129,7 +133,8 @@ BEGIN
         ) AS found (part, template, first, second), pg_identify_object(class, object, part) ORDER BY part, template COLLATE "C");
 END
 $$;
-COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass) IS 'internal: the statements that create an object again, with NULLs among them';
+COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass)
+    IS 'internal: the statements that create an object again, with NULLs among them';
 
 -- The server rebuilds the indexes and constraints of partitions without their comments, and gives
 -- the indexes new names. Those are not known beforehand, hence the DO.

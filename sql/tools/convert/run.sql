@@ -66,7 +66,8 @@ BEGIN
     RETURN QUERY SELECT pg_catalog.unnest(script.lines);
 END
 $$;
-COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout) IS 'internal: returns the script of a conversion, and may run it';
+COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout)
+    IS 'internal: returns the script of a conversion, and may run it';
 
 CREATE FUNCTION idmint_convert(
     tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'

@@ -34,7 +34,8 @@ DECLARE
     obstacles text;
 BEGIN
     SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
-        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class
+            WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
         UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
@@ -49,7 +50,8 @@ BEGIN
 
     locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
     WITH keys AS (
-        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
+        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout)
+            AS key
     ), objects AS (
         SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
                -- The parts of a view go with it, and a partition's trigger with its parent's.
@@ -63,7 +65,8 @@ BEGIN
     ), told (all_notes) AS (
         SELECT array(SELECT @extschema@.idmint_convert_notes(tables, cols, columns, dependents))
             || array(SELECT note FROM keys ORDER BY n)
-            || format('Old values stay, and read as the date of the layout''s epoch, %s. Keep the column that says when those rows were made.',
+            || format('Old values stay, and read as the date of the layout''s epoch, %s. '
+                      'Keep the column that says when those rows were made.',
                       @extschema@.snowflake_timestamp(0::bigint, layout))
             || 'The application''s own 32-bit fields, such as Django''s AutoField, cannot hold new IDs. Widen its models first.'::text
             || array(SELECT 'JavaScript rounds new IDs that reach it as numbers in JSON. Send them as strings.'
@@ -86,7 +89,8 @@ BEGIN
         UNION ALL
         SELECT 7, n, details, NULL FROM objects
         UNION ALL
-        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes))
+            || '-- To go back (the columns stay bigint):'::text, NULL FROM told
         UNION ALL
         SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
     )
