@@ -101,7 +101,11 @@ impl Writer {
             [(); 2].map(|()| self.pick(&["", "DESC", "NULLS FIRST", "DESC NULLS LAST"]));
         let sorted = |rows: String| format!("SELECT * FROM ({rows}) AS rows ORDER BY rows");
         match self.random.u8(..12) {
-            0 | 1 => format!("SELECT {time} {from} ORDER BY {time} {way} LIMIT 40"),
+            0 => format!(
+                "SELECT {time} FROM {table} a LEFT JOIN LATERAL (SELECT FROM plain WHERE n = 1 AND {filter}) b ON true
+                  ORDER BY {time} {way} LIMIT 40"
+            ),
+            1 => format!("SELECT {time} {from} ORDER BY {time} {way} LIMIT 40"),
             2 | 3 => format!("SELECT n {from} ORDER BY {time} {way}, id {then}, n LIMIT 40"),
             4 => format!("SELECT min({time}), max({time}) {from}"),
             5 => sorted(format!(

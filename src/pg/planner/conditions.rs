@@ -30,22 +30,23 @@ impl<'a> Rewriter<'a> {
         Self { source, known: Vec::new() }
     }
 
-    /// Rewrites every WHERE and ON.
+    /// Rewrites every WHERE and ON. The `node` `filters` if the query returns no row that it drops.
     ///
     /// # Safety
     /// `node` must be null, or part of the join tree of the query that is being planned.
-    pub unsafe fn join_tree(&mut self, node: *mut Node) {
+    pub unsafe fn join_tree(&mut self, node: *mut Node, filters: bool) {
         // SAFETY: our caller's promise. By now the planner has made lists of the conditions.
         unsafe {
             if let Some(from) = node_as::<pg_sys::FromExpr>(node) {
-                items(from.fromlist).iter().for_each(|&item| self.join_tree(item));
-                self.list(&mut from.quals, true);
+                items(from.fromlist).iter().for_each(|&item| self.join_tree(item, filters));
+                self.list(&mut from.quals, filters);
             } else if let Some(join) = node_as::<pg_sys::JoinExpr>(node) {
-                self.join_tree(join.larg);
-                self.join_tree(join.rarg);
+                let inner = filters && join.jointype == JoinType::JOIN_INNER;
+                self.join_tree(join.larg, inner || filters && join.jointype == JoinType::JOIN_LEFT);
+                self.join_tree(join.rarg, inner);
                 // The server can make a FULL JOIN only on conditions of certain forms.
                 if join.jointype != JoinType::JOIN_FULL {
-                    self.list(&mut join.quals, join.jointype == JoinType::JOIN_INNER);
+                    self.list(&mut join.quals, inner);
                 }
             }
         }

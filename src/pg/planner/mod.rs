@@ -88,7 +88,7 @@ unsafe extern "C-unwind" fn table_found(
         let source = Source { planner, place, table: Some(table), has_children };
         let mut rewriter = Rewriter::new(&source);
         // CREATE INDEX and CLUSTER have no join tree, which is a null pointer that matches nothing.
-        rewriter.join_tree(query.jointree.cast());
+        rewriter.join_tree(query.jointree.cast(), true);
         for policy in items((**(*root).simple_rte_array.add(place as _)).securityQuals) {
             rewriter.list(policy, true);
         }

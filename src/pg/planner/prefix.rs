@@ -10,7 +10,8 @@ use crate::pg::tree::Routine;
 
 /// The prefix that the query's WHERE demands of `id`, or else that its domain does.
 pub fn of(id: Expr, planner: Planner) -> Option<Expr> {
-    let id = id.bare();
+    // An expression could turn the NULL of an outer join into an ID of that prefix.
+    let id = Some(id.bare()).filter(|id| id.get::<pg_sys::Var>().is_some())?;
     let in_query =
         planner.filters().into_iter().filter_map(demanded).find(|&(tested, _)| tested == id);
     let is_value =
