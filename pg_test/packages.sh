@@ -12,7 +12,7 @@ trap 'rm -rf "$work"' EXIT
 
 uninstall() {
     make --silent uninstall PG_CONFIG="$pg_config" DESTDIR="$root"
-    [[ -z $(find "$root" -name 'idmint[.-]*' -type f) ]] || die "make uninstall left files behind"
+    [[ -z $(find "$root"/usr/{lib,share}/postgresql -name 'idmint[.-]*' -type f) ]] || die "make uninstall left files behind"
 }
 
 # The tour's last query counts the rows that it has inserted.

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Mutex;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, Uid, User};
@@ -56,8 +57,20 @@ impl Server {
     /// A new cluster that is not running, made by the programs in `bindir`.
     pub fn initdb(bindir: PathBuf, settings: &str) -> Self {
         let server = Self::empty(bindir);
-        let options = "-D data -U postgres -A trust -E UTF8 --no-locale --no-sync --data-checksums";
-        output(server.owner_command("initdb").args(options.split(' ')));
+        // A copy costs far less than initdb. The template goes when the private installation does.
+        static TEMPLATE: Mutex<()> = Mutex::new(());
+        let (template, data) = (server.bindir.join("../template"), server.path("data"));
+        let copy = |from, to| output(Command::new("cp").arg("-a").args([from, to]));
+        let turn = TEMPLATE.lock().unwrap();
+        if template.exists() {
+            drop(turn);
+            copy(&template, &data);
+        } else {
+            let options =
+                "-D data -U postgres -A trust -E UTF8 --no-locale --no-sync --data-checksums";
+            output(server.owner_command("initdb").args(options.split(' ')));
+            copy(&data, &template);
+        }
         server.configure(SETTINGS);
         server.configure(settings);
         server

@@ -74,8 +74,8 @@ fn time(random: &mut Rng) -> String {
     }
 }
 
-fn calls(random: &mut Rng) -> Vec<String> {
-    let (layout, [at, until]) = (layout(random), [(); 2].map(|()| time(random)));
+fn calls(layout: &str, random: &mut Rng) -> Vec<String> {
+    let [at, until] = [(); 2].map(|()| time(random));
     let id = format!("'{}'::bigint", random.i64(..) >> random.u8(..12));
     let [node, sequence] = [(); 2].map(|()| random.i32(-1..40) << random.u8(..6));
     let uuid = format!(
@@ -88,9 +88,7 @@ fn calls(random: &mut Rng) -> Vec<String> {
     let prefix = random.choice(["''", "'user'", "'a_b'", "'_a'", "'User'"]).unwrap();
     let x = random.choice(["snowflake", "sonyflake"]).unwrap();
     let mut calls = vec![
-        format!(
-            "make_id_layout({layout}), make_id_layout({layout}) = {layout}, {layout}::id_layout <> 'js53'"
-        ),
+        format!("make_id_layout({layout}) = {layout}, {layout}::id_layout <> 'js53'"),
         format!("make_id_layout({layout}, epoch => {at}, node_bits => nullif({node} % 12, 3))"),
         format!("{x}_parts({id}, {layout})"),
         format!(
@@ -129,20 +127,20 @@ fn both_give_the_same_results_and_sqlstates() {
     let server = Server::start("");
     let mut sessions = [server.connect(), server.portable_database_of("owner", "shop", "public")];
     let (mut random, mut outcomes) = (Rng::with_seed(1), [0, 0]);
-    for call in (0..200).flat_map(|_| calls(&mut random)) {
+    let mut agree = |call: &str| {
         let [native, portable] = sessions.each_mut().map(|session| {
             session.try_text(&format!("SELECT {call}")).map_err(|error| error.code().cloned())
         });
-        // The extension checks a layout as it reads it, before a NULL or another fault can matter.
-        let checks_early = native.is_err()
-            && (portable.is_err() || call.contains("NULL"))
-            && call.contains("\"base\"")
-            || call.contains("'none'");
-        assert!(
-            native == portable || checks_early && !call.starts_with("make_id_layout('"),
-            "{call}\n{native:?}\n{portable:?}"
-        );
+        assert_eq!(native, portable, "{call}");
         outcomes[usize::from(native.is_ok())] += 1;
+        native.is_ok()
+    };
+    for _ in 0..300 {
+        // The extension refuses a bad layout as it reads it, before any other argument can matter.
+        let layout = layout(&mut random);
+        if agree(&format!("make_id_layout({layout})")) {
+            calls(&layout, &mut random).iter().for_each(|call| _ = agree(call));
+        }
     }
     assert!(outcomes[0] > 300 && outcomes[1] > 1500, "{outcomes:?}");
 }
