@@ -72,15 +72,15 @@ fn ranges(session: &mut Session, millions: u32) {
     }
 }
 
-/// The seconds that the server itself counts for planning a query, in the best of 200 tries.
+/// The seconds that the server itself counts for planning a query, over 200 tries.
 fn plan(session: &mut Session, query: &str) -> f64 {
     let plans = session.text(&format!("EXPLAIN (SUMMARY, COSTS off) {query};").repeat(200));
     let times =
         plans.lines().filter_map(|line| line.strip_prefix("Planning Time: ")?.strip_suffix(" ms"));
     let mut times: Vec<f64> = times.map(|millis| millis.parse().unwrap()).collect();
-    // They are rounded to a microsecond, so the mean of the better half is finer than the best.
+    // They are rounded to a microsecond, so a mean, without the slowest tenth, is finer than the best.
     times.sort_by(f64::total_cmp);
-    times[..100].iter().sum::<f64>() / 100.0 / 1e3
+    times[..180].iter().sum::<f64>() / 180.0 / 1e3
 }
 
 fn planning(server: &Server, session: &mut Session) {

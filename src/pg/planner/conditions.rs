@@ -77,8 +77,17 @@ impl<'a> Rewriter<'a> {
         rewritten
     }
 
+    #[inline(always)]
     fn replace(&self, clauses: &[Expr]) -> Option<Vec<Expr>> {
-        // Nothing is allocated for a query that has no time in it.
+        let is_plain = |clause: &Expr| {
+            clause.get::<pg_sys::OpExpr>().is_some()
+                && !clause.arguments().iter().any(|&side| self.source.may_be_time(side))
+        };
+        if clauses.iter().all(is_plain) { None } else { self.replace_each(clauses) }
+    }
+
+    #[inline(never)]
+    fn replace_each(&self, clauses: &[Expr]) -> Option<Vec<Expr>> {
         let (mut replaced, mut added) = (Vec::new(), Vec::new());
         let mut ranges: Vec<(Range, bool)> = Vec::new();
         for (i, &clause) in clauses.iter().enumerate() {

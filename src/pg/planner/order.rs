@@ -38,7 +38,7 @@ pub unsafe fn rewrite(root: &mut PlannerInfo, query: &mut Query, rewriter: &Rewr
             Expr::new((**entry.expect("the clause names an entry")).expr)
         };
         let found = clauses.iter().enumerate().find_map(|(i, &clause)| {
-            let written = sorted(clause);
+            let written = Some(sorted(clause)).filter(|&key| rewriter.source.may_be_time(key))?;
             let time = rewriter.source.time_of(written)?;
             let strategy = strategy_of((*clause).sortop);
             let operator = [BTLessStrategyNumber, BTGreaterStrategyNumber]

@@ -1,13 +1,24 @@
 //! The relation that a query reads: which of its columns are times, and what is built on them.
 
+use std::cell::Cell;
+
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
 use super::expr::{Expr, Planner};
 use super::prefix;
 use super::time::Time;
+use crate::pg::local::Local;
 use crate::pg::settings;
 use crate::pg::tables::{PartitionKey, Table, family};
 use crate::pg::tree::node_as;
+
+/// Columns that were found not to be generated, which they can never become. Remembering them
+/// spares most queries that compare a time a look at the catalog.
+static PLAIN: Local<[(Oid, AttrNumber); 64]> = Local::new([(pg_sys::InvalidOid, 0); 64]);
+
+fn place_of(table: Oid, column: AttrNumber) -> &'static Cell<(Oid, AttrNumber)> {
+    &PLAIN.as_array_of_cells()[(table.to_u32() as usize + column as usize) % 64]
+}
 
 /// One relation in a query.
 pub struct Source {
@@ -29,6 +40,21 @@ pub enum Basis {
 }
 
 impl Source {
+    /// A first look, which is all that a query with no ID in it pays for.
+    #[inline(always)]
+    pub fn may_be_time(&self, expr: Expr) -> bool {
+        match (expr.get::<pg_sys::Var>(), self.table) {
+            (Some(column), Some(table)) => {
+                column.vartype == pg_sys::TIMESTAMPTZOID
+                    && place_of(table, column.varattno).get() != (table, column.varattno)
+            }
+            _ => {
+                expr.get::<pg_sys::FuncExpr>().is_some()
+                    || expr.get::<pg_sys::RelabelType>().is_some()
+            }
+        }
+    }
+
     /// The time that `expr` is, if its key is of this relation and the setting allows a rewrite.
     pub fn time_of(&self, expr: Expr) -> Option<Time> {
         let mut time = Time::of_extractor(expr.bare()).or_else(|| self.generated(expr.bare()))?;
@@ -106,6 +132,7 @@ impl Source {
         // SAFETY: the table has this column, and if that is generated it has an expression.
         let expression = unsafe {
             if pg_sys::get_attgenerated(table, column) as u8 != pg_sys::ATTRIBUTE_GENERATED_STORED {
+                place_of(table, column).set((table, column));
                 return None;
             }
             // Nothing checks what another server keeps in the column.
