@@ -3,22 +3,23 @@
 
 CREATE DOMAIN id_layout AS text COLLATE "C";
 
--- A layout, worked out. name is its one spelling, and last_tick the highest value of its time field.
+-- A layout, worked out. name is its one spelling, last_tick the highest value of its time field, and first_end the end of its
+-- first tick, in ticks since 1970.
 CREATE TYPE idmint_shape AS (
     name text, epoch_ms bigint, tick_ms integer, time_bits integer, node_bits integer, worker_bits integer, era boolean,
-    time_shift integer, node_shift integer, sequence_shift integer, last_sequence integer, last_tick bigint
+    time_shift integer, node_shift integer, sequence_shift integer, last_sequence integer, last_tick bigint, first_end bigint
 );
 
 CREATE FUNCTION idmint_shape_of(layout id_layout, changes jsonb DEFAULT '{}') RETURNS idmint_shape
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    keys constant text[] := '{epoch_ms, tick_ms, time_bits, node_bits, worker_bits, sequence_bits, sequence_first, era}';
+    keys constant text[] := '{epoch_ms, tick_ms, time_bits, node_bits, worker_bits, sequence_bits, sequence_first, era}'::text[];
     presets constant jsonb := '{
         "twitter": [1288834974657, 1, 41, 10, 5, 12, false, false], "discord": [1420070400000, 1, 41, 10, 5, 12, false, false],
         "instagram": [1314220021721, 1, 40, 13, 13, 10, false, false], "mastodon": [0, 1, 47, 0, 0, 16, false, false],
         "pgedge": [1672531200000, 1, 41, 10, 10, 12, false, false], "js53": [1735689600000, 1, 41, 5, 5, 7, false, false],
         "tsid": [1577836800000, 1, 41, 10, 5, 12, false, true], "sonyflake": [1409529600000, 10, 39, 16, 16, 8, true, false],
-        "sonyflake_v2": [1735689600000, 10, 39, 16, 16, 8, true, false]}';
+        "sonyflake_v2": [1735689600000, 10, 39, 16, 16, 8, true, false]}'::jsonb;
     name text := lower(btrim(layout, E' \t\r\n'));
     options jsonb := '{}';
     fields jsonb;
@@ -48,7 +49,7 @@ BEGIN
             HINT = 'Write a preset''s name, or JSON such as {"base": "twitter", "epoch_ms": 1622505600000}.';
     END IF;
 
-    FOREACH options IN ARRAY ARRAY[options, changes] LOOP
+    FOREACH options IN ARRAY CASE changes WHEN '{}' THEN ARRAY[options] ELSE ARRAY[options, changes] END LOOP
         epoch := coalesce(options -> 'epoch_ms', fields -> 0)::bigint;
         tick := coalesce(options -> 'tick_ms', fields -> 1)::bigint;
         times := coalesce(options -> 'time_bits', fields -> 2)::bigint;
@@ -80,7 +81,7 @@ BEGIN
     END IF;
     RETURN ROW(name, epoch, tick::integer, times::integer, nodes::integer, workers::integer, era, (nodes + sequences)::integer,
                CASE WHEN first THEN 0 ELSE sequences::integer END, CASE WHEN first THEN nodes::integer ELSE 0 END,
-               (1 << sequences::integer) - 1, ~(-1::bigint << times::integer + era::integer));
+               (1 << sequences::integer) - 1, ~(-1::bigint << times::integer + era::integer), epoch / tick + 1);
 END
 $$;
 

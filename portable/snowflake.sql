@@ -5,8 +5,17 @@ CREATE DOMAIN snowflake AS bigint;
 CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
     RETURN idmint_generate(idmint_shape_of(layout), NULL);
 
+-- Inlining the generator costs more than an INSERT, and many ORMs have each INSERT planned anew. PL/pgSQL inlines it once a
+-- session. The definer's rights serve only to look into this schema. Names are qualified and exact, so no search path matters.
+CREATE FUNCTION idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN @extschema@.snowflake_nextval('twitter'::@extschema@.id_layout);
+END
+$$;
+
 CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN idmint_generate(idmint_shape_of(layout), node);
+    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN idmint_next_twitter()
+                ELSE idmint_generate(idmint_shape_of(layout), node) END;
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC

@@ -32,12 +32,15 @@ BEGIN
 END
 $$;
 
--- Once the planner has inlined a default, the layout's name stands in it.
+-- Once the planner has inlined a default, the layout's name stands in it, as an argument or in a function's name.
+CREATE FUNCTION idmint_layout_in_plan(expression text) RETURNS id_layout IMMUTABLE PARALLEL SAFE
+    RETURN coalesce(substring(expression, '^[(]*CASE WHEN .*idmint_catch_up_10*[(]''([^'']*)'''::text),
+                    substring(expression, '^[(]*(?:"[^"]*"|[^(''])+[.]idmint_next_([a-z]+)[(][)]'::text));
+
 CREATE FUNCTION idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
 STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
-    SELECT substring(@extschema@.idmint_as_owner(tbl, 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || expression)::json
-        #>> '{0, Plan, Output, 0}'
-                     FROM '^[(]*COALESCE[(].*idmint_catch_up[(]''([^'']*)''')::@extschema@.id_layout
+    SELECT @extschema@.idmint_layout_in_plan(
+               @extschema@.idmint_as_owner(tbl, 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || expression)::json #>> '{0, Plan, Output, 0}')
       FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, a.attnum),
            coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0)) AS expression
      WHERE (attrelid, a.attnum) = (tbl, $2) AND attgenerated = '' AND expression ~ '^[(]*("[^"]*"|[^(''])+[.]'
@@ -54,5 +57,5 @@ $$;
 
 CREATE FUNCTION idmint_leads(OUT of text, OUT reached timestamptz) VOLATILE
 BEGIN ATOMIC
-    SELECT 'counters'::text, idmint_time(pg_sequence_last_value(idmint_counter(1)) >> 20);
+    SELECT 'counters'::text, idmint_time(pg_sequence_last_value('idmint_mark_1'::regclass) - 1);
 END;

@@ -53,10 +53,9 @@ fn an_owner_installs_it_twice_and_an_application_needs_only_its_tables() {
     for forbidden in [
         "idmint_set_node(1)",
         "setval('idmint_counter_1', 1)",
-        "nextval('idmint_gate')",
+        "nextval('idmint_mark_1')",
         "idmint_advance(now())",
         "idmint_advance()",
-        "idmint_next_value(1, 8000000000000, 8000000000000, 1)",
     ] {
         app.refused(&format!("SELECT {forbidden}"), "42501");
     }
@@ -130,45 +129,92 @@ fn stored_ids_stay_unique_through_crashes_clock_steps_and_failover() {
 #[test]
 fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
     let (server, mut owner) = shop();
-    // The stalled session will set the counter to the start of the next tick, and others run on
-    // into that tick meanwhile, as they do when a counter carries.
-    let next_value = owner.text("SELECT pg_get_functiondef('idmint_next_value'::regproc)");
-    let stall = "IF tick > value >> 20 THEN";
-    assert!(next_value.contains(stall));
-    owner.run(&next_value.replace(
-        stall,
-        &format!("{stall} IF current_setting('application_name') = 'slow' THEN PERFORM pg_advisory_xact_lock_shared(1); END IF;"),
-    ));
-    let [narrow, wide] =
-        [1, 20].map(|bits| format!("make_id_layout(sequence_bits => {bits}, node_bits => 2)"));
+    // The slow session has read the counter and chosen the next tick when it meets this lock.
+    let catch_up = owner.text("SELECT pg_get_functiondef('idmint_catch_up_10'::regproc)");
+    let (set, stall) = (
+        "value := setval(",
+        "PERFORM pg_advisory_xact_lock_shared(1) WHERE current_setting('application_name') = 'slow';",
+    );
+    assert!(catch_up.contains(set));
+    owner.run(&catch_up.replace(set, &format!("{stall} {set}")));
+    owner.run("SELECT idmint_advance(now() + '1 hour'), pg_advisory_lock(1)");
     let mut slow = server.connect_as(&format!("{OWNER} application_name=slow"));
+    // More than a tick holds.
+    let take = "SELECT sonyflake_batch(300)";
+    let mut ledger = Ledger::default();
+
+    cancel_when_waiting(&server, &mut slow, take, "Lock");
+    ledger.record([owner.ints(take)]);
+
     let waiting =
         |count| server.connect().int("SELECT count(*) FROM pg_locks WHERE NOT granted") == count;
-    for cancel in [true, false] {
-        owner.run(
-            "SELECT idmint_advance(now() + '1 min'), pg_advisory_lock(1);
-             SELECT setval('idmint_counter_1', last_value | 1048570) FROM idmint_counter_1",
+    thread::scope(|scope| {
+        let stalled = scope.spawn(|| slow.ints(take));
+        eventually("it stalls", || waiting(1));
+        let other = scope.spawn(|| server.connect_as(OWNER).ints(take));
+        eventually("the other waits or ends", || other.is_finished() || waiting(2));
+        // Any role may draw from the counter meanwhile, until it runs over.
+        owner.run("SELECT count(nextval('idmint_counter_10')) FROM generate_series(1, 1 << 20)");
+        owner.run("SELECT pg_advisory_unlock_all()");
+        ledger.record([stalled, other].map(|session| session.join().unwrap()));
+    });
+}
+
+#[test]
+fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
+    let (server, mut owner) = shop();
+    let take = "SELECT snowflake_batch(100, make_id_layout(node_bits => 2, sequence_bits => 20))";
+    let mut ledger = Ledger::default();
+    ledger.record([owner.ints(take)]);
+    server.set_clock(-60.0);
+    // Fifty values before the end of the tick's sequence.
+    owner.run("SELECT setval('idmint_counter_1', last_value | (1048525::bigint << 43)) FROM idmint_mark_1");
+    ledger.record([owner.ints(take)]);
+    assert!(owner.holds("last_value >> 43 < 100 FROM idmint_counter_1"));
+}
+
+#[test]
+fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
+    let (_server, mut owner) = shop();
+    owner.run("SELECT idmint_set_node(3)");
+    let small =
+        "make_id_layout(tick_ms => 100, time_bits => 36, node_bits => 4, sequence_bits => 5)";
+    let slow = "make_id_layout('sonyflake', tick_ms => 1000, epoch => '2020-01-01Z')";
+    for (default, layout, node) in [
+        ("snowflake_nextval()".into(), "'twitter'", 3),
+        ("snowflake_generate()".into(), "'twitter'", 3),
+        ("sonyflake_generate()".into(), "'sonyflake'", 3),
+        ("snowflake_generate(node => 5)".into(), "'twitter'", 5),
+        ("snowflake_generate('js53')".into(), "'js53'", 3),
+        ("snowflake_generate('mastodon', 0)".into(), "'mastodon'", 0),
+        (format!("snowflake_nextval({small})"), small, 3),
+        (format!("sonyflake_generate({slow}, 9)"), slow, 9),
+    ] {
+        owner.run(&format!(
+            "DROP TABLE ids; CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT {default});
+             INSERT INTO ids SELECT FROM generate_series(1, 40)"
+        ));
+        assert!(
+            owner.holds(&format!(
+                "idmint_default_layout('ids', 'id') = {layout} AND bool_and(
+                     node = {node} AND time BETWEEN now() - interval '10 s' AND now() + interval '2 s')
+                   FROM ids, snowflake_parts(id, {layout}) AS parts (time, node)"
+            )),
+            "{default}"
         );
-        let (single, batch) = (
-            format!("SELECT snowflake_nextval({narrow})"),
-            format!("SELECT snowflake_batch(50, {wide})"),
-        );
-        let mut ledger = Ledger::default();
-        if cancel {
-            cancel_when_waiting(&server, &mut slow, &single, "Lock");
-            ledger.record([owner.ints(&batch)]);
-            assert!(owner.holds("last_value % 2 = 0 FROM idmint_gate"));
-            continue;
-        }
-        thread::scope(|scope| {
-            scope.spawn(|| slow.run(&single));
-            eventually("it stalls", || waiting(1));
-            let other = scope.spawn(|| server.connect_as(OWNER).ints(&batch));
-            eventually("the other waits or ends", || other.is_finished() || waiting(2));
-            owner.run("SELECT pg_advisory_unlock_all()");
-            ledger.record([other.join().unwrap()]);
-        });
-        ledger.record([owner.ints(&batch)]);
+    }
+}
+
+#[test]
+fn a_layout_refuses_a_counter_that_is_outside_its_times() {
+    let (_server, mut owner) = shop();
+    let layout = |options: &str| format!("SELECT snowflake_nextval(make_id_layout({options}))");
+    // The counter's tick is open and ahead of the clock, so only the layout's ends can refuse it.
+    owner.run("SELECT idmint_advance(now() + '1 day')");
+    owner.run(&layout("epoch => current_date - 1, time_bits => 28"));
+    owner.refused(&layout("epoch => current_date - 1, time_bits => 27"), "22008");
+    for widths in ["time_bits => 41", "time_bits => 50, node_bits => 1"] {
+        owner.refused(&layout(&format!("epoch => current_date + 3, {widths}")), "22008");
     }
 }
 

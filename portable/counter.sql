@@ -1,0 +1,64 @@
+-- The counter for layouts whose tick is @tick@ ms. The build repeats this file for each length of tick.
+--
+-- A value has 20 bits of sequence above 43 bits of time, whose mask is 8796093022207. The time is the end of the open tick, in
+-- ticks since 1970. nextval raises only the sequence, so a tick has no values until setval opens it. Ticks are opened under a
+-- lock, each later than the last. So no value comes twice, wherever a caller stalls or is cancelled.
+--
+-- A counter that runs over starts again at zero, which is the end of no tick. The mark remembers the time for that case.
+
+CREATE SEQUENCE idmint_counter_@tick@ INCREMENT 8796093022208 MINVALUE 0 CYCLE;
+CREATE SEQUENCE idmint_mark_@tick@;
+
+-- Leaves a value in currval that the caller may keep. A caller can pass any numbers, but none moves the counter further than
+-- some layout would.
+CREATE FUNCTION idmint_catch_up_@tick@(layout text, first_end bigint, last_tick bigint, last_sequence integer) RETURNS boolean
+STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / @tick@)) + 1;
+    locked boolean;
+    value bigint;
+    open bigint;
+    next bigint;
+BEGIN
+    -- Assignments, because PERFORM would run a query.
+    locked := pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_@tick@'::regclass::integer) IS NOT NULL;
+    value := nextval('@extschema@.idmint_counter_@tick@');
+    open := value & 8796093022207;
+    next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
+                 ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_@tick@')) + 1) END;
+    IF now < first_end OR next - first_end > last_tick OR next > 8796093022207 THEN
+        RAISE datetime_field_overflow USING
+            MESSAGE = format('the next ID would be outside the times of layout %s', layout),
+            HINT = 'Check the server''s clock and the layout''s epoch.';
+    ELSIF next > open THEN
+        IF next > now THEN
+            -- A burst may lead the clock by a second. From there on, each tick is waited for.
+            PERFORM pg_sleep(least(@tick@, (next - 1) * @tick@ - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
+        END IF;
+        value := setval('@extschema@.idmint_counter_@tick@', setval('@extschema@.idmint_mark_@tick@', next));
+    END IF;
+    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
+    RAISE SQLSTATE 'IDM01';
+EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+    RETURN locked;
+END
+$$;
+
+-- An ID without its node. A value is kept if its sequence and time fit the layout, and the clock has not passed its tick.
+--
+-- This is one expression, which the planner inlines and folds. It has no variable, so currval reads the value again. Each
+-- transaction pays for setting up the operators that remain, so the usual order of fields has a shorter form.
+CREATE FUNCTION idmint_next_@tick@(shape idmint_shape) RETURNS bigint VOLATILE
+    RETURN CASE
+        WHEN nextval('idmint_counter_@tick@') - shape.first_end
+                 & ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)) = 0
+             AND (currval('idmint_counter_@tick@') & 8796093022207)::float8
+                 > greatest(date_part('epoch'::text, clock_timestamp()) * (1000 / @tick@)::float8, shape.first_end - 1)
+          OR idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_tick, shape.last_sequence)
+        THEN CASE
+            WHEN shape.sequence_shift = 0 AND shape.time_shift > 20
+            THEN currval('idmint_counter_@tick@') - shape.first_end << shape.time_shift | (currval('idmint_counter_@tick@') >> 43)
+            ELSE (currval('idmint_counter_@tick@') & 8796093022207) - shape.first_end << shape.time_shift
+                 | (currval('idmint_counter_@tick@') >> 43 << shape.sequence_shift)
+        END
+    END;
