@@ -1,19 +1,18 @@
 //! Inserting into a table with a primary key, and the size that results.
 
-use pg_test::{Server, Session, output};
+use pg_test::{Server, Session};
 
+use crate::pgbench::Load;
 use crate::{best_of, native_uuid, row, time};
 
 const ROWS: u32 = 1_000_000;
-const SERIAL: (&str, &str) = ("`bigserial`", "id bigserial");
-const SNOWFLAKE: (&str, &str) = ("`snowflake_nextval()`", "id bigint DEFAULT snowflake_nextval()");
 
 pub fn run(server: &Server) {
     let native = [format!("`{}`", native_uuid()), format!("id uuid DEFAULT {}", native_uuid())];
     // A name, the columns up to the key, and the case that it is compared with.
     let cases = [
-        (SERIAL, 0),
-        (SNOWFLAKE, 0),
+        (("`bigserial`", "id bigserial"), 0),
+        (("`snowflake_nextval()`", "id bigint DEFAULT snowflake_nextval()"), 0),
         (
             (
                 "`bigserial` and an indexed `created_at`",
@@ -44,7 +43,11 @@ pub fn run(server: &Server) {
         let result = format!("{:.0} rows/s, {:.0} MB", f64::from(ROWS) / seconds[i], sizes[i]);
         row(&format!("bulk INSERT, {name}"), &result, if i == other { "" } else { &against });
     }
-    single_rows(server, "postgres", SNOWFLAKE);
+    server.database_of("owner", "native");
+    for clients in [1, 8] {
+        let load = Load { database: "native", clients, prepared: true, turns: 8 };
+        load.compare(server, "pgbench INSERT", &["snowflake_nextval()"]);
+    }
 }
 
 fn create(session: &mut Session, columns: &str) {
@@ -55,29 +58,4 @@ fn create(session: &mut Session, columns: &str) {
         session.run("CREATE INDEX ON orders (created_at)");
     }
     session.run("CHECKPOINT");
-}
-
-/// The disk's pace wanders, so this adds up many short turns instead of taking the best.
-pub fn single_rows(server: &Server, database: &str, (name, columns): (&str, &str)) {
-    const TURNS: u32 = 8;
-    std::fs::write(server.path("insert.sql"), "INSERT INTO orders (item) VALUES (1)").unwrap();
-    let mut session = server.connect_as(&format!("dbname={database}"));
-    for clients in [1, 8] {
-        let mut rates = [0.0; 2];
-        for turn in 0..TURNS {
-            // They take turns at going first, too.
-            for i in [turn % 2, 1 - turn % 2].map(|i| i as usize) {
-                create(&mut session, [SERIAL.1, columns][i]);
-                let options = format!("-n -M prepared -T 2 -c {clients} -f insert.sql {database}");
-                let report = output(server.command("pgbench").args(options.split(' ')));
-                let tps = report.split("tps = ").nth(1).and_then(|rest| rest.split(' ').next());
-                rates[i] += tps.unwrap().parse::<f64>().unwrap() / f64::from(TURNS);
-            }
-        }
-        row(
-            &format!("pgbench INSERT, {name}, -c {clients}"),
-            &format!("{:.0} rows/s", rates[1]),
-            &format!("{:.2}x the rate of {}", rates[1] / rates[0], SERIAL.0),
-        );
-    }
 }

@@ -7,6 +7,7 @@ mod calls;
 mod chart;
 mod inserts;
 mod limits;
+mod pgbench;
 mod portable;
 mod queries;
 mod sessions;

@@ -2,8 +2,8 @@
 
 use pg_test::Server;
 
-use crate::inserts::single_rows;
 use crate::limits::calls;
+use crate::pgbench::Load;
 use crate::{best_of, row, time};
 
 const CALLS: u32 = 200_000;
@@ -25,17 +25,23 @@ const PASTED: &str = "
 pub fn run(server: &Server) {
     let mut session = server.portable_database_of("owner", "portable", "public");
     session.run(PASTED);
-    let cases = ["snowflake_nextval()", "nextval('plain')", "pasted()", "1"];
+    let generators = ["snowflake_nextval()", "snowflake_generate()"];
+    let cases = [generators[0], generators[1], "nextval('plain')", "pasted()", "1"];
     let seconds = best_of(15, &cases, |call| time(&mut session, &calls(call, CALLS)));
-    let [own, sequence, pasted] = [0, 1, 2].map(|i| (seconds[i] - seconds[3]) / f64::from(CALLS));
-    row(
-        "SQL-only `snowflake_nextval()`",
-        &format!("{:.0} ns", own * 1e9),
-        &format!(
-            "{:.1}x the time of `nextval`; {:.1}x faster than Instagram's kind",
-            own / sequence,
-            pasted / own
-        ),
-    );
-    single_rows(server, "portable", ("SQL-only", "id bigint DEFAULT snowflake_nextval()"));
+    let cost = |case: usize| (seconds[case] - seconds[4]) / f64::from(CALLS);
+    for (case, generator) in generators.iter().enumerate() {
+        row(
+            &format!("SQL-only `{generator}`"),
+            &format!("{:.0} ns", cost(case) * 1e9),
+            &format!(
+                "{:.1}x the time of `nextval`; {:.1}x faster than Instagram's kind",
+                cost(case) / cost(2),
+                cost(3) / cost(case)
+            ),
+        );
+    }
+    for (clients, prepared, turns) in [(1, true, 6), (8, true, 24), (8, false, 6)] {
+        let load = Load { database: "portable", clients, prepared, turns };
+        load.compare(server, "SQL-only INSERT", &generators);
+    }
 }
