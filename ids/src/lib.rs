@@ -7,12 +7,14 @@
 mod error;
 mod generator;
 mod kinds;
+mod sort_keys;
 pub mod text;
 mod time;
 
 pub use error::{Error, Result};
 pub use generator::*;
 pub use kinds::*;
+pub use sort_keys::{ObjectIdKeys, TypeIdKeys};
 pub use time::{Comparison, UnixMicros};
 
 /// A source of bytes that nobody can predict.

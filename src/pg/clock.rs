@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use ids::UnixMicros;
 use pgrx::{check_for_interrupts, pg_sys};
 
-use super::datum::unix_micros;
 use super::local::Local;
 
 /// The kernel oversleeps by about this much, so a shorter wait spins.
@@ -25,18 +24,6 @@ pub fn now() -> UnixMicros {
     };
     #[allow(clippy::useless_conversion, reason = "the field is narrower on macOS")]
     UnixMicros(time.tv_sec * 1_000_000 + i64::from(time.tv_usec))
-}
-
-/// The start of a `date` in the session's time zone. One that is out of range gives an infinity.
-pub fn start_of_date(date: pg_sys::DateADT) -> UnixMicros {
-    // SAFETY: takes any date. With a place to note an overflow, it raises no error.
-    unix_micros(unsafe { pg_sys::date2timestamptz_opt_overflow(date, &mut 0) })
-}
-
-/// The same for a `timestamp` without a time zone.
-pub fn in_time_zone(timestamp: pg_sys::Timestamp) -> UnixMicros {
-    // SAFETY: likewise.
-    unix_micros(unsafe { pg_sys::timestamp2timestamptz_opt_overflow(timestamp, &mut 0) })
 }
 
 /// Decides what [`pulse`] reads. The cycle counter is trusted only where the kernel trusts it.

@@ -1,15 +1,15 @@
 //! Rust's values as the arguments and results of SQL functions.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::CStr;
 
 use ids::text::TypeId;
 use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
-use pgrx::pg_sys::{self, Datum};
+use pgrx::pg_sys::{self, Datum, Oid};
 use pgrx::{FromDatum, IntoDatum};
 
-pub use pgrx::pg_sys::Oid;
-/// PostgreSQL counts microseconds from 2000.
-const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
+use super::dates::{timestamptz, unix_micros};
+use super::encoding::from_utf8;
+use super::memory::{allocate, varlena};
 
 /// A `text` argument in the database's encoding. pgrx's `&str` would panic on most encodings.
 pub type Text<'a> = &'a [u8];
@@ -109,6 +109,7 @@ value!(&[u8], |bytes| varlena(bytes));
 value!(Vec<u8>, |bytes| Value::into_datum(bytes.as_slice()));
 value!(&str, |text| Value::into_datum(text.as_bytes()));
 value!(String, |text| Value::into_datum(text.as_bytes()));
+value!(Unicode, |text| Value::into_datum(from_utf8(&text.0)));
 value!(Vec<i64>, |numbers| IntoDatum::into_datum(numbers));
 value!(TypeId<'_>, |id| Value::into_datum(id.to_stored()));
 value!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
@@ -139,84 +140,10 @@ impl<const N: usize> Value for [u8; N] {
     }
 }
 
-impl Value for Unicode {
-    #[inline]
-    fn into_datum(self) -> Option<Datum> {
-        Value::into_datum(converted(self.0.as_bytes(), pg_sys::pg_any_to_server))
-    }
-}
-
 impl<T: AsRef<str>> Value for Printed<T> {
     fn into_datum(self) -> Option<Datum> {
         let text = self.0.as_ref();
         // SAFETY: copies at most this many bytes, and ends them with a zero.
         Some(unsafe { pg_sys::pnstrdup(text.as_ptr().cast(), text.len()) }.into())
-    }
-}
-
-/// The same time as `ids` counts it.
-#[inline]
-pub(super) fn unix_micros(time: pg_sys::TimestampTz) -> UnixMicros {
-    UnixMicros(if time == i64::MIN { time } else { time.saturating_add(YEAR_2000.0) })
-}
-
-/// The same time as PostgreSQL counts it.
-#[inline]
-pub(super) fn timestamptz(time: UnixMicros) -> pg_sys::TimestampTz {
-    if time == UnixMicros::INFINITY { i64::MAX } else { time.0.saturating_sub(YEAR_2000.0) }
-}
-
-/// A copy of `bytes` in the current memory context.
-#[inline]
-fn allocate<const N: usize>(bytes: [u8; N]) -> Datum {
-    let memory = reserve(N);
-    // SAFETY: there is room for them.
-    unsafe { memory.cast::<[u8; N]>().write(bytes) };
-    memory.into()
-}
-
-/// The same behind a header, as `text` and `bytea` have one.
-#[inline]
-fn varlena(bytes: &[u8]) -> Datum {
-    let size = pg_sys::VARHDRSZ + bytes.len();
-    let memory = reserve(size);
-    // SAFETY: there is room for both, and the server gives none for a size that no header holds.
-    unsafe {
-        pgrx::set_varsize_4b(memory.cast(), size as _);
-        memory.add(pg_sys::VARHDRSZ).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-    }
-    memory.into()
-}
-
-#[inline]
-fn reserve(size: usize) -> *mut u8 {
-    unsafe extern "C" {
-        fn palloc_extended(size: usize, flags: c_int) -> *mut c_void;
-    }
-    const SMALL: usize = 8192;
-    // SAFETY: with this flag and a small size the server raises no error, so pgrx's costly guard
-    // is not needed. After a failure, the guarded call is the one that reports it.
-    unsafe {
-        let quick = (size <= SMALL).then(|| palloc_extended(size, pg_sys::MCXT_ALLOC_NO_OOM as _));
-        quick.filter(|memory| !memory.is_null()).unwrap_or_else(|| pg_sys::palloc(size)).cast()
-    }
-}
-
-/// The same text in UTF-8, whatever the database's encoding.
-pub fn utf8(text: Text<'_>) -> &[u8] {
-    converted(text, pg_sys::pg_server_to_any)
-}
-
-/// `text` after a conversion between UTF-8 and the database's encoding.
-#[inline]
-fn converted(text: &[u8], convert: unsafe fn(*const c_char, c_int, c_int) -> *mut c_char) -> &[u8] {
-    if text.is_ascii() {
-        return text;
-    }
-    // SAFETY: the server returns `text` itself, or a C string that lasts as long as the call.
-    unsafe {
-        let start = text.as_ptr().cast();
-        let converted = convert(start, text.len() as _, pg_sys::pg_enc::PG_UTF8 as _);
-        if converted.cast_const() == start { text } else { CStr::from_ptr(converted).to_bytes() }
     }
 }

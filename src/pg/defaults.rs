@@ -4,8 +4,9 @@ use ids::Layout;
 use pgrx::pg_sys::{self, AttrNumber, Node, Oid};
 
 use super::rights::as_owner;
+use super::routine::{C_LANGUAGE, INTERNAL_LANGUAGE, Routine};
 use super::tables::Table;
-use super::tree::{C_LANGUAGE, INTERNAL_LANGUAGE, Routine, constant, items, node_as};
+use super::tree::{constant, items, node_as};
 
 /// How many SQL functions are looked through. They may call each other in a circle.
 const MOST_WRAPPERS: usize = 8;

@@ -7,7 +7,7 @@ use ids::{Error, Layout, Node, UnixMicros};
 use pgrx::PgSqlErrorCode::{self, *};
 use pgrx::pg_sys;
 
-use super::datum::timestamptz;
+use super::dates::timestamptz;
 
 /// A message. All of it is ASCII, which is valid in every database encoding.
 pub struct Words {

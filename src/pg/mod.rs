@@ -3,9 +3,14 @@
 mod backend;
 mod call;
 mod clock;
+mod dates;
 mod datum;
 mod defaults;
+mod encoding;
+mod hashing;
+mod libpq;
 mod local;
+mod memory;
 mod messages;
 mod newest;
 mod node;
@@ -16,8 +21,10 @@ mod random;
 mod replication;
 mod report;
 mod rights;
+mod routine;
 mod rows;
 mod session;
+mod setting_source;
 mod settings;
 mod shmem;
 mod sorting;
@@ -28,13 +35,17 @@ mod watermark;
 mod watermark_file;
 
 use pgrx::pg_guard;
+pub use pgrx::pg_sys::Oid;
 
 pub use backend::Backend;
 pub(crate) use call::export;
 pub use call::{Call, Function, guarded};
-pub use clock::{in_time_zone, now, start_of_date};
-pub use datum::{Message, Oid, Printed, Text, Unicode, Value, utf8};
+pub use clock::now;
+pub use dates::{in_time_zone, start_of_date};
+pub use datum::{Message, Printed, Text, Unicode, Value};
 pub use defaults::default_layout;
+pub use encoding::utf8;
+pub use hashing::{hash, hash_extended};
 pub use newest::newest_id;
 pub use node::node;
 pub use operations::{advance, leads, next_time, reset_clock};
@@ -45,7 +56,7 @@ pub use rights::{require_superuser, run_as_owner};
 pub(crate) use rows::row;
 pub use session::{next_flake, next_objectid, next_uuid_v7};
 pub use shmem::{shared, usage};
-pub use sorting::{SortSupport, hash, hash_extended, support_objectid_sort, support_typeid_sort};
+pub use sorting::{SortSupport, support_objectid_sort, support_typeid_sort};
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.
 #[pg_guard]

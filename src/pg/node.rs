@@ -7,7 +7,7 @@ use ids::{Host, Node, Result};
 use pgrx::pg_sys::GucSource;
 
 use super::local::Local;
-use super::{replication, settings, warnings};
+use super::{replication, setting_source, settings, warnings};
 
 static WARNED: Local<bool> = Local::new(false);
 
@@ -16,7 +16,7 @@ pub fn node() -> Result<(Node, String)> {
     let set = settings::node()?;
     Ok(match set.is_none().then(replication::citus_group).flatten() {
         Some(group) => (Node::Number(group.into()), "citus".into()),
-        None => (set.unwrap_or(Node::Number(0)), settings::node_source_name()),
+        None => (set.unwrap_or(Node::Number(0)), setting_source::name_of(settings::node_source())),
     })
 }
 

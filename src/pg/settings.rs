@@ -1,4 +1,4 @@
-//! The settings, and the ways in which a server can lose them.
+//! The settings. If the server has lost the value of one, no 64-bit ID is made.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 
@@ -14,6 +14,7 @@ use pgrx::{pg_guard, pg_sys};
 use super::local::Local;
 use super::node::Machine;
 use super::report::OrReport;
+use super::setting_source::sources;
 
 const NODE_ID_NAME: &CStr = c"idmint.node_id";
 const MAX_DRIFT_NAME: &CStr = c"idmint.max_drift";
@@ -111,16 +112,6 @@ pub fn node_source() -> pg_sys::GucSource::Type {
     sources(NODE_ID_NAME).current
 }
 
-/// The same, in the words of `pg_settings.source`.
-pub fn node_source_name() -> String {
-    let source = node_source() as usize;
-    // SAFETY: the server has a static name for every source.
-    let name = unsafe {
-        CStr::from_ptr(*(&raw const pg_sys::GucSource_Names).cast::<*const c_char>().add(source))
-    };
-    name.to_string_lossy().into()
-}
-
 /// `idmint.rewrite_time_queries`.
 pub fn rewrites_time_queries() -> bool {
     REWRITE.get()
@@ -171,38 +162,4 @@ extern "C-unwind" fn assign_node(_value: *const c_char, _extra: *mut c_void) {
     if let Some(listener) = ON_NEW_NODE.get() {
         listener();
     }
-}
-
-/// Where a setting or its placeholder got its value, and the value that RESET returns to.
-#[derive(Clone, Copy)]
-struct Sources {
-    current: pg_sys::GucSource::Type,
-    reset: pg_sys::GucSource::Type,
-}
-
-fn sources(name: &CStr) -> Sources {
-    // SAFETY: the record, if there is one, is read before anything can replace it.
-    match unsafe { find(name).as_ref() } {
-        Some(record) => Sources { current: record.source, reset: record.reset_source },
-        None => Sources { current: PGC_S_DEFAULT, reset: PGC_S_DEFAULT },
-    }
-}
-
-#[cfg(any(feature = "pg14", feature = "pg15"))]
-fn find(name: &CStr) -> *const pg_sys::config_generic {
-    // SAFETY: the server keeps this many valid records, each with a name.
-    unsafe {
-        let count = pg_sys::GetNumConfigOptions() as usize;
-        let records = std::slice::from_raw_parts(pg_sys::get_guc_variables(), count);
-        let matches = |record: &*mut pg_sys::config_generic| {
-            CStr::from_ptr((**record).name).to_bytes().eq_ignore_ascii_case(name.to_bytes())
-        };
-        records.iter().copied().find(matches).unwrap_or_default()
-    }
-}
-
-#[cfg(not(any(feature = "pg14", feature = "pg15")))]
-fn find(name: &CStr) -> *const pg_sys::config_generic {
-    // SAFETY: a lookup that neither creates a placeholder nor reports an error.
-    unsafe { pg_sys::find_option(name.as_ptr(), false, true, 0) }
 }

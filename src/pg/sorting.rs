@@ -1,9 +1,8 @@
-//! How `objectid` and `typeid` are sorted and hashed, below the level of SQL functions.
+//! How `objectid` and `typeid` are sorted, below the level of SQL functions.
 
 use std::ffi::c_int;
 
-use ids::text::TypeIdKeys;
-use ids::{ObjectId, SortKeys};
+use ids::{ObjectId, ObjectIdKeys, TypeIdKeys};
 use pgrx::{PgMemoryContexts, direct_function_call, pg_guard, pg_sys};
 
 use super::datum::{Argument, Internal};
@@ -11,12 +10,9 @@ use super::datum::{Argument, Internal};
 /// What a sort asks a type to fill in.
 pub type SortSupport<'call> = Internal<'call, pg_sys::SortSupportData>;
 
-// None of these can raise an error, so they need no guard.
+#[cfg(not(feature = "pg14"))]
 unsafe extern "C-unwind" {
-    fn hash_bytes(key: *const u8, length: c_int) -> u32;
-    fn hash_bytes_extended(key: *const u8, length: c_int, seed: u64) -> u64;
     /// The server sorts with inlined code when it finds this very function as the comparator.
-    #[cfg(not(feature = "pg14"))]
     #[link_name = "ssup_datum_unsigned_cmp"]
     fn compare_keys(a: pg_sys::Datum, b: pg_sys::Datum, _: pg_sys::SortSupport) -> c_int;
 }
@@ -30,25 +26,11 @@ extern "C-unwind" fn compare_keys(
     a.value().cmp(&b.value()) as c_int
 }
 
-/// The server's hash of the 12 bytes. Indexes and partitions depend on it, so it never changes.
-pub fn hash(id: ObjectId) -> i32 {
-    let bytes = id.to_bytes();
-    // SAFETY: the length is that of the array.
-    unsafe { hash_bytes(bytes.as_ptr(), bytes.len() as _) as i32 }
-}
-
-/// The same, with a seed.
-pub fn hash_extended(id: ObjectId, seed: i64) -> i64 {
-    let bytes = id.to_bytes();
-    // SAFETY: the length is that of the array.
-    unsafe { hash_bytes_extended(bytes.as_ptr(), bytes.len() as _, seed as u64) as i64 }
-}
-
 /// Gives a sort direct comparisons, and short keys if it can use them.
 pub fn support_objectid_sort(Internal(support): SortSupport) {
-    support.comparator = Some(compare);
+    support.comparator = Some(compare_objectids);
     if support.abbreviate {
-        shorten(support, SortKeys::NEW, key);
+        shorten(support, ObjectIdKeys::NEW, objectid_key);
     }
 }
 
@@ -87,23 +69,21 @@ unsafe extern "C-unwind" fn typeid_key(
     unsafe { (*(*support).ssup_extra.cast::<TypeIdKeys>()).key(Argument::from_datum(id)).into() }
 }
 
-unsafe fn read(datum: pg_sys::Datum) -> ObjectId {
-    // SAFETY: the caller passes an objectid, which points to its 12 bytes.
-    ObjectId::from_bytes(unsafe { *datum.cast_mut_ptr() })
-}
-
-unsafe extern "C-unwind" fn compare(
+unsafe extern "C-unwind" fn compare_objectids(
     a: pg_sys::Datum,
     b: pg_sys::Datum,
     _: pg_sys::SortSupport,
 ) -> c_int {
     // SAFETY: the server passes two values of the type being sorted.
-    unsafe { read(a).cmp(&read(b)) as c_int }
+    unsafe { ObjectId::from_datum(a).cmp(&ObjectId::from_datum(b)) as c_int }
 }
 
-unsafe extern "C-unwind" fn key(id: pg_sys::Datum, support: pg_sys::SortSupport) -> pg_sys::Datum {
+unsafe extern "C-unwind" fn objectid_key(
+    id: pg_sys::Datum,
+    support: pg_sys::SortSupport,
+) -> pg_sys::Datum {
     // SAFETY: the server passes a value of the type, and the struct that was filled above.
-    unsafe { (*(*support).ssup_extra.cast::<SortKeys>()).key(read(id)).into() }
+    unsafe { (*(*support).ssup_extra.cast::<ObjectIdKeys>()).key(Argument::from_datum(id)).into() }
 }
 
 /// A key costs less than one full comparison, so even many ties are no reason to stop.

@@ -1,9 +1,10 @@
 //! Handing out IDs that rise with time and never repeat.
 
-pub(crate) mod clock;
+mod clock;
 pub(crate) mod counter;
 mod lease;
 mod mint;
+mod objectids;
 mod open_tick;
 mod shared;
 mod usage;
@@ -12,6 +13,7 @@ pub use clock::Clock;
 pub use counter::Turn;
 pub use lease::{Database, Lease, Scope, Watermarks, explained_until, lease_end, watermark_time};
 pub use mint::{Generator, batch_size};
+pub use objectids::ObjectIds;
 pub use open_tick::{LeasedTick, OpenTick};
 pub use shared::Shared;
 pub use usage::Usage;

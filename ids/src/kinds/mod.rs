@@ -1,15 +1,20 @@
 //! The kinds of ID: which fields each has, and how they are read and put together.
 
 mod flake;
+mod flake_range;
 mod layout;
+mod layout_options;
+mod layout_stored;
 mod node;
-mod objectid;
+pub(crate) mod objectid;
 mod uuid;
 mod uuid_make;
 
 pub use flake::Flake;
-pub use layout::{Layout, LayoutOptions, PRESETS, StoredLayout};
+pub use layout::{Layout, PRESETS};
+pub use layout_options::LayoutOptions;
+pub use layout_stored::StoredLayout;
 pub use node::{Host, Node};
-pub use objectid::{ObjectId, ObjectIds, SortKeys};
+pub use objectid::ObjectId;
 pub use uuid::Uuid;
 pub(crate) use uuid::V7_TIME;

@@ -43,7 +43,7 @@ proptest! {
 
     #[test]
     fn sort_keys_never_contradict_the_order(ids in proptest::collection::vec(similar_id(), 20)) {
-        let mut keys = SortKeys::NEW;
+        let mut keys = ObjectIdKeys::NEW;
         let mut keyed: Vec<_> = ids.into_iter().map(|id| (id, keys.key(id))).collect();
         keyed.sort();
         prop_assert!(keyed.is_sorted_by_key(|&(_, key)| key));

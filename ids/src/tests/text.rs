@@ -1,5 +1,5 @@
 use super::*;
-use crate::text::{Mask, ShortForm, TypeId, TypeIdKeys, base62, ksuid, sqids, ulid};
+use crate::text::{Mask, ShortForm, TypeId, base62, ksuid, sqids, ulid};
 
 #[test]
 fn overflow_is_refused() {

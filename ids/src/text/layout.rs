@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::syntax::Syntax;
+use super::syntax::{Parsed, Syntax};
 use crate::{Layout, LayoutOptions, PRESETS, Result};
 
 const SYNTAX: Syntax = Syntax {
@@ -25,7 +25,7 @@ impl Layout {
     }
 }
 
-fn preset(name: &str) -> std::result::Result<Layout, String> {
+fn preset(name: &str) -> Parsed<Layout> {
     let found = PRESETS.iter().find(|(preset, _)| *preset == name).map(|&(_, layout)| layout);
     found.ok_or_else(|| format!("the presets are {}", PRESETS.map(|(name, _)| name).join(", ")))
 }

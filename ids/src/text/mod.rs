@@ -5,6 +5,7 @@ pub mod decimal;
 pub mod ksuid;
 mod layout;
 mod mask;
+mod objectid;
 mod radix;
 pub mod random;
 mod short_uuid;
@@ -17,4 +18,4 @@ pub mod xid;
 
 pub use mask::Mask;
 pub use short_uuid::ShortForm;
-pub use typeid::{TypeId, TypeIdKeys};
+pub use typeid::TypeId;

@@ -79,22 +79,6 @@ impl<'a> TypeId<'a> {
     }
 }
 
-/// Shortens TypeIDs to 64 bits for one sort, so that a lower key means a lower TypeID.
-///
-/// A column mostly has one prefix. So the first one seen is remembered, and takes no room.
-#[derive(Default)]
-pub struct TypeIdKeys(Option<String>);
-
-impl TypeIdKeys {
-    /// The key of `id`: the side of the remembered prefix, and 62 bits of its own prefix or UUID.
-    pub fn key(&mut self, TypeId { prefix, id }: TypeId) -> u64 {
-        let side = prefix.cmp(self.0.get_or_insert_with(|| prefix.into()));
-        let bytes = if side.is_eq() { id.0.as_bytes() } else { prefix.as_bytes() };
-        let first = std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0));
-        ((side as i8 + 1) as u64) << 62 | u64::from_be_bytes(first) >> 2
-    }
-}
-
 fn valid_prefix(prefix: &str) -> Parsed<&str> {
     if !prefix.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
         Err("the prefix has characters other than a to z and _".into())

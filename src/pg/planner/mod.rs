@@ -4,29 +4,27 @@
 //! constants. That loads this library, in time for the hook that runs as each table is looked up:
 //! before conditions are handed out to the tables, and before partitions are pruned.
 
+mod build;
 mod conditions;
 mod expr;
 mod order;
 mod prefix;
 mod range;
 mod source;
+mod state;
+mod support;
 mod time;
 
 use pgrx::pg_guard;
-use pgrx::pg_sys::{self, Node, Oid, PlannerInfo, RelOptInfo};
+use pgrx::pg_sys::{self, Oid, PlannerInfo, RelOptInfo};
 
 use self::conditions::Rewriter;
-use self::expr::{Expr, Planner};
-use self::range::Range;
+use self::expr::Expr;
 use self::source::Source;
-use super::datum::Internal;
+use self::state::Planner;
+pub use self::support::{Answer, Request, support};
 use super::local::Local;
-use super::tree::{Routine, items, node_as};
-
-/// What the planner asks a support function.
-pub type Request<'call> = Internal<'call, Node>;
-/// The expression to use instead of the call. A null pointer means "nothing to add".
-pub type Answer = *mut Node;
+use super::tree::items;
 
 static NEXT_HOOK: Local<pg_sys::get_relation_info_hook_type> = Local::new(None);
 
@@ -34,39 +32,6 @@ static NEXT_HOOK: Local<pg_sys::get_relation_info_hook_type> = Local::new(None);
 pub fn hook_in() {
     // SAFETY: this is how a library that is being loaded chains a hook.
     NEXT_HOOK.set(unsafe { (&raw mut pg_sys::get_relation_info_hook).replace(Some(table_found)) });
-}
-
-/// Turns a `_between` into the C function that the hook knows, or at once into comparisons if its
-/// bounds are constant. Then it still matches the same call in a partial index or a constraint.
-pub fn support(Internal(request): Request) -> Answer {
-    // SAFETY: the planner passes a request, whose nodes live until planning ends.
-    let call = unsafe {
-        node_as::<pg_sys::SupportRequestSimplify>(request).map(|request| Expr::new(request.fcall))
-    };
-    let simpler = || {
-        let call = call?;
-        let function =
-            call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
-        let arguments = call.arguments();
-        let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
-        let within = Routine::find(function.funcid)?.neighbour(c"idmint_within", &types);
-        // One that is in C already stays.
-        let within = within.map_or(call, |within| Expr::call(within, arguments));
-        let is_constant = arguments[1..].iter().all(|bound| bound.is_constant());
-        let expanded = is_constant
-            .then(|| {
-                Range::of_between(within).filter(|range| range.time.column().is_some())?.on_key()
-            })
-            .flatten()
-            // An empty range becomes a plain false, but the call is NULL for a NULL key.
-            .filter(|clauses| !clauses[0].is_constant());
-        match expanded.as_deref() {
-            Some(&[one]) => Some(one),
-            Some(clauses) => Some(Expr::all(clauses)),
-            None => (within.node() != call.node()).then_some(within),
-        }
-    };
-    simpler().map(Expr::node).unwrap_or_default()
 }
 
 #[pg_guard]

@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 
 use pgrx::pg_sys::{self, Oid};
 
-use super::expr::{Expr, Planner};
+use super::expr::Expr;
+use super::state::Planner;
+use crate::pg::routine::Routine;
 use crate::pg::tables::{Table, key};
-use crate::pg::tree::Routine;
 
 /// The prefix that the query's WHERE demands of `id`, or else that its domain does.
 pub fn of(id: Expr, planner: Planner) -> Option<Expr> {

@@ -5,7 +5,7 @@ use pgrx::pg_sys::{self, BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber
 
 use super::expr::Expr;
 use super::time::{Time, strategy_of};
-use crate::pg::tree::Routine;
+use crate::pg::routine::Routine;
 
 /// The limits that a key's time must all keep.
 pub struct Range {

@@ -4,8 +4,9 @@ use std::cell::Cell;
 
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::expr::{Expr, Planner};
+use super::expr::Expr;
 use super::prefix;
+use super::state::Planner;
 use super::time::Time;
 use crate::pg::local::Local;
 use crate::pg::settings;

@@ -6,7 +6,8 @@ use ids::Layout;
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
 use super::expr::Expr;
-use crate::pg::tree::{Routine, constant};
+use crate::pg::routine::Routine;
+use crate::pg::tree::constant;
 
 /// What the planner needs to know about a kind of ID.
 #[derive(PartialEq)]

@@ -1,0 +1,31 @@
+//! Times between PostgreSQL's types and `ids`.
+
+use ids::UnixMicros;
+use pgrx::pg_sys;
+
+/// PostgreSQL counts microseconds from 2000.
+const YEAR_2000: UnixMicros = UnixMicros::from_seconds(946_684_800);
+
+/// The same time as `ids` counts it.
+#[inline]
+pub(super) fn unix_micros(time: pg_sys::TimestampTz) -> UnixMicros {
+    UnixMicros(if time == i64::MIN { time } else { time.saturating_add(YEAR_2000.0) })
+}
+
+/// The same time as PostgreSQL counts it.
+#[inline]
+pub(super) fn timestamptz(time: UnixMicros) -> pg_sys::TimestampTz {
+    if time == UnixMicros::INFINITY { i64::MAX } else { time.0.saturating_sub(YEAR_2000.0) }
+}
+
+/// The start of a `date` in the session's time zone. One that is out of range gives an infinity.
+pub fn start_of_date(date: pg_sys::DateADT) -> UnixMicros {
+    // SAFETY: takes any date. With a place to note an overflow, it raises no error.
+    unix_micros(unsafe { pg_sys::date2timestamptz_opt_overflow(date, &mut 0) })
+}
+
+/// The same for a `timestamp` without a time zone.
+pub fn in_time_zone(timestamp: pg_sys::Timestamp) -> UnixMicros {
+    // SAFETY: likewise.
+    unix_micros(unsafe { pg_sys::timestamp2timestamptz_opt_overflow(timestamp, &mut 0) })
+}
