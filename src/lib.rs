@@ -1,4 +1,4 @@
-//! Snowflake, Sonyflake, UUID and ObjectId generators for PostgreSQL.
+//! Time-ordered IDs for PostgreSQL.
 //!
 //! Imports go one way: `api` (SQL functions) → `pg` (the server) → the crate `ids` (pure logic).
 
