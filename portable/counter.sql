@@ -9,6 +9,23 @@
 CREATE SEQUENCE idmint_counter_@tick@ INCREMENT 8796093022208 MINVALUE 0 CYCLE;
 CREATE SEQUENCE idmint_mark_@tick@;
 
+-- Everyone may read both, and take a value. Whatever more default privileges gave is taken back.
+DO $$
+DECLARE
+    role text;
+BEGIN
+    FOR role IN
+        SELECT DISTINCT CASE WHEN grantee = 0::oid THEN 'PUBLIC' ELSE grantee::regrole::text END
+          FROM pg_catalog.pg_class, pg_catalog.aclexplode(relacl)
+         WHERE oid = 'idmint_mark_@tick@'::regclass::oid AND grantee <> relowner
+    LOOP
+        EXECUTE pg_catalog.concat('REVOKE ALL ON SEQUENCE idmint_counter_@tick@, idmint_mark_@tick@ FROM ', role);
+    END LOOP;
+END
+$$;
+GRANT SELECT, USAGE ON SEQUENCE idmint_counter_@tick@ TO PUBLIC;
+GRANT SELECT ON SEQUENCE idmint_mark_@tick@ TO PUBLIC;
+
 -- Leaves a value in currval that the caller may keep. A caller can pass any numbers, but none moves the counter further than
 -- some layout would.
 CREATE FUNCTION idmint_catch_up_@tick@(layout text, first_end bigint, last_tick bigint, last_sequence integer) RETURNS boolean

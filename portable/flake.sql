@@ -8,7 +8,7 @@ CREATE FUNCTION idmint_field(id bigint, shape idmint_shape, shift integer, last 
 CREATE FUNCTION idmint_time_of(id bigint, shape idmint_shape) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN idmint_field(id, shape, shape.time_shift, shape.last_tick) > (9223372036854775 - shape.epoch_ms) / shape.tick_ms
                 THEN idmint_time(idmint_refuse(id, '22008', 'the time of ID %s is out of range',
-                    'Pass the layout that the ID was made with.'))
+                                               'Pass the layout that the ID was made with.'))
                 ELSE idmint_time((id >> shape.time_shift & shape.last_tick) * shape.tick_ms + shape.epoch_ms) END;
 
 CREATE FUNCTION idmint_part_of(id bigint, shape idmint_shape, part text) RETURNS integer IMMUTABLE PARALLEL SAFE

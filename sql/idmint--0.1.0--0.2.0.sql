@@ -632,6 +632,17 @@ CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout
 COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
     IS 'internal, for superusers: the time of the newest ID in a column';
 
+CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
+COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
+    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
+
+CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
+    RETURN uuidv7_timestamp(
+        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
+COMMENT ON FUNCTION idmint_partman_decode(text)
+    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';
+
 CREATE TYPE idmint_kind AS (
     type regtype,
     -- The layout of a 64-bit type; NULL for the others.
@@ -711,17 +722,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
     IS 'internal: the times of the 64-bit IDs from low up to high';
-
-CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
-    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
-COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
-    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
-
-CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
-    RETURN uuidv7_timestamp(
-        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
-COMMENT ON FUNCTION idmint_partman_decode(text)
-    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';
 
 CREATE OR REPLACE FUNCTION idmint_column_name(tbl regclass, col name) RETURNS name
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -917,38 +917,6 @@ $$;
 COMMENT ON FUNCTION idmint_partitions(regclass, id_layout)
     IS 'the partitions of a table keyed by a time-ordered ID, and the times that each can hold';
 
-CREATE FUNCTION idmint_drop_partitions(
-    parent regclass, before timestamptz, dry_run boolean DEFAULT true, layout id_layout DEFAULT NULL
-) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    old record;
-BEGIN
-    IF num_nulls(parent, before, dry_run) > 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
-    END IF;
-    PERFORM @extschema@.idmint_partition_kind(parent, layout);
-    IF NOT dry_run THEN
-        -- No partition can be attached elsewhere between the reading of its bounds and its end.
-        EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
-    END IF;
-    FOR old IN
-        SELECT partition::text AS name, relkind
-          FROM @extschema@.idmint_partitions(parent, layout) JOIN pg_class ON oid = partition
-         WHERE until <= before AND isfinite(until)
-         ORDER BY since
-    LOOP
-        IF NOT dry_run THEN
-            -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
-            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
-            EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
-        END IF;
-        RETURN NEXT old.name;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION idmint_drop_partitions(regclass, timestamptz, boolean, id_layout)
-    IS 'drops the partitions that can hold only IDs older than before; by default only returns their names';
-
 CREATE OR REPLACE FUNCTION idmint_steps(since timestamptz, until timestamptz, step interval)
 RETURNS TABLE (starts timestamptz, ends timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
@@ -1105,6 +1073,38 @@ BEGIN
     END LOOP;
 END
 $$;
+
+CREATE FUNCTION idmint_drop_partitions(
+    parent regclass, before timestamptz, dry_run boolean DEFAULT true, layout id_layout DEFAULT NULL
+) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    old record;
+BEGIN
+    IF num_nulls(parent, before, dry_run) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
+    END IF;
+    PERFORM @extschema@.idmint_partition_kind(parent, layout);
+    IF NOT dry_run THEN
+        -- No partition can be attached elsewhere between the reading of its bounds and its end.
+        EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+    END IF;
+    FOR old IN
+        SELECT partition::text AS name, relkind
+          FROM @extschema@.idmint_partitions(parent, layout) JOIN pg_class ON oid = partition
+         WHERE until <= before AND isfinite(until)
+         ORDER BY since
+    LOOP
+        IF NOT dry_run THEN
+            -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
+            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
+            EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
+        END IF;
+        RETURN NEXT old.name;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_drop_partitions(regclass, timestamptz, boolean, id_layout)
+    IS 'drops the partitions that can hold only IDs older than before; by default only returns their names';
 
 CREATE OR REPLACE FUNCTION ticket_batch(sequence regclass, count integer) RETURNS SETOF bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -1263,7 +1263,7 @@ BEGIN
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
 
     IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
-        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
+       OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
         RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
             SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
         RETURN QUERY
@@ -1318,8 +1318,8 @@ BEGIN
          WHERE oid = object;
     ELSE
         SELECT ARRAY[pg_get_indexdef(object) || ';',
-                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace
-                         WHERE oid = reltablespace),
+                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname)
+                        FROM pg_tablespace WHERE oid = reltablespace),
                      CASE WHEN indisclustered THEN format('ALTER MATERIALIZED VIEW %s CLUSTER ON %I;', host, relname) END]
                || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
                           FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
@@ -1330,8 +1330,8 @@ BEGIN
     END CASE;
 
     details := details || array(
-        SELECT format(template, CASE WHEN part > 0
-            THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
+        SELECT format(template, CASE WHEN part > 0 THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second)
+        FROM (
             SELECT objsubid, 'COMMENT ON %s %s IS %L;', description, NULL FROM pg_description WHERE (classoid, objoid) = (class, object)
             UNION ALL
             SELECT objsubid, 'SECURITY LABEL FOR %4$I ON %1$s %2$s IS %3$L;', label, provider
@@ -1428,8 +1428,8 @@ DECLARE
 BEGIN
     FOR rule IN
         SELECT rel, tests.*, (
-                   SELECT string_agg(CASE a.attnum WHEN keys.attnum
-                       THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint'
+                                                   ELSE format('(NULL::%s).%I', rel, a.attname) END
                                      || ' AS ' || quote_ident(a.attname), ', ')
                      FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
           FROM unnest(columns) AS keys, LATERAL (
@@ -1442,7 +1442,7 @@ BEGIN
                     WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(%s) >= 0', expression),
-                       format('column %I of %s cannot be generated from new IDs', name, rel)
+                          format('column %I of %s cannot be generated from new IDs', name, rel)
                      FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
@@ -1476,8 +1476,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
     UNION ALL
     SELECT format('SELECT %s FROM %s', expressions, host) FROM (
-        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy
-            WHERE (tableoid, oid) = (class, object)
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host))
+          FROM pg_policy WHERE (tableoid, oid) = (class, object)
         UNION ALL
         SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
         UNION ALL
@@ -1497,8 +1497,8 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums)
-                           THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END,
+                                         ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
             UNION ALL
@@ -1513,7 +1513,7 @@ BEGIN
                        UNION
                        SELECT class, object, host
                          FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
-                             WHERE narrow) AS objects,
+                        WHERE narrow) AS objects,
                       @extschema@.idmint_query_of(class, object, host) AS own
          WHERE own IS NOT NULL
     LOOP
@@ -1523,8 +1523,8 @@ BEGIN
                 VALUES (tried.class::oid, tried.object)
                 UNION
                 SELECT refclassid, refobjid
-                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite
-                      WHERE ev_class = object) AS own (c, o)
+                  FROM below,
+                       LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
                   JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
             )
             SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
@@ -1533,8 +1533,8 @@ BEGIN
              ORDER BY stand_ins -> object::text -> 0 DESC
         LOOP
             query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
-                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g')
-                    || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])',
+                replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
         BEGIN
             PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
@@ -1586,8 +1586,8 @@ BEGIN
         SELECT name, routine
           FROM (SELECT name, NULL::oid, plain FROM integers
                 UNION ALL
-                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines
-                    WHERE has_integers) AS names (name, routine, plain),
+                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines WHERE has_integers
+               ) AS names (name, routine, plain),
                regexp_replace(plain, 'ids$', 'id') AS singular, generate_series(1, length(singular)) AS start
          WHERE substr(singular, start) IN (TABLE endings)
     ), notes (note) AS (
@@ -1738,6 +1738,38 @@ $$;
 COMMENT ON FUNCTION idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
     IS 'internal: the tables and views that a conversion locks, in order';
 
+CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    patience constant text := current_setting('lock_timeout');
+    first regclass := relations[1];
+    rel regclass;
+    deadline timestamptz;
+BEGIN
+    LOOP
+        deadline := NULL;
+        BEGIN
+            FOREACH rel IN ARRAY first || relations LOOP
+                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
+                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
+                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
+                           FROM pg_class WHERE oid = rel);
+                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
+                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
+            END LOOP;
+            PERFORM set_config('lock_timeout', patience, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF deadline IS NULL THEN
+                RAISE;
+            END IF;
+            first := rel;
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
+
 CREATE FUNCTION idmint_convert_script(
     tables regclass[], cols name[], layout id_layout, OUT lines text[], OUT actors regclass[], OUT notes text[], OUT locks regclass[]
 ) LANGUAGE plpgsql
@@ -1750,8 +1782,8 @@ DECLARE
     obstacles text;
 BEGIN
     SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
-        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class
-            WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        SELECT format('%s belongs to another role', oid::regclass)
+          FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
         UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
@@ -1766,8 +1798,8 @@ BEGIN
 
     locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
     WITH keys AS (
-        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout)
-            AS key
+        SELECT n, key.*
+          FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
     ), objects AS (
         SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
                -- The parts of a view go with it, and a partition's trigger with its parent's.
@@ -1805,8 +1837,8 @@ BEGIN
         UNION ALL
         SELECT 7, n, details, NULL FROM objects
         UNION ALL
-        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes))
-            || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL
+          FROM told
         UNION ALL
         SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
     )
@@ -1819,38 +1851,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_convert_script(regclass[], name[], id_layout)
     IS 'internal: the statements and comments of a conversion, its warnings and its locks';
-
-CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    patience constant text := current_setting('lock_timeout');
-    first regclass := relations[1];
-    rel regclass;
-    deadline timestamptz;
-BEGIN
-    LOOP
-        deadline := NULL;
-        BEGIN
-            FOREACH rel IN ARRAY first || relations LOOP
-                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
-                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
-                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
-                           FROM pg_class WHERE oid = rel);
-                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
-                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
-            END LOOP;
-            PERFORM set_config('lock_timeout', patience, true);
-            RETURN;
-        EXCEPTION WHEN lock_not_available THEN
-            IF deadline IS NULL THEN
-                RAISE;
-            END IF;
-            first := rel;
-        END;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
 
 CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$

@@ -1347,6 +1347,20 @@ CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout
 COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
     IS 'internal, for superusers: the time of the newest ID in a column';
 
+-- What pg_partman needs to manage a uuid key. Our own partitions have the same bounds.
+
+-- The tail of zeros puts this below every ULID of the millisecond too.
+CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
+    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
+COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
+    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
+
+CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
+    RETURN uuidv7_timestamp(
+        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
+COMMENT ON FUNCTION idmint_partman_decode(text)
+    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';
+
 -- All that the tools know about each kind of ID. A row here gives a new kind partitions, backfill
 -- and checks.
 
@@ -1430,18 +1444,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
     IS 'internal: the times of the 64-bit IDs from low up to high';
-
--- The tail of zeros puts this below every ULID of the millisecond too.
-CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
-    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
-COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
-    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
-
-CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
-    RETURN uuidv7_timestamp(
-        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
-COMMENT ON FUNCTION idmint_partman_decode(text)
-    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';
 
 -- What the catalog says about a column of IDs.
 
@@ -1574,7 +1576,7 @@ $$;
 COMMENT ON FUNCTION idmint_define_layout(text, id_layout, name)
     IS 'creates name_nextval(), name_timestamp(id) and the rest, with the layout built in';
 
--- Which times the partitions of a table hold, and dropping the old ones.
+-- Which times the partitions of a table hold.
 
 CREATE FUNCTION idmint_partition_column(parent regclass) RETURNS name
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -1649,38 +1651,6 @@ END
 $$;
 COMMENT ON FUNCTION idmint_partitions(regclass, id_layout)
     IS 'the partitions of a table keyed by a time-ordered ID, and the times that each can hold';
-
-CREATE FUNCTION idmint_drop_partitions(
-    parent regclass, before timestamptz, dry_run boolean DEFAULT true, layout id_layout DEFAULT NULL
-) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    old record;
-BEGIN
-    IF num_nulls(parent, before, dry_run) > 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
-    END IF;
-    PERFORM @extschema@.idmint_partition_kind(parent, layout);
-    IF NOT dry_run THEN
-        -- No partition can be attached elsewhere between the reading of its bounds and its end.
-        EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
-    END IF;
-    FOR old IN
-        SELECT partition::text AS name, relkind
-          FROM @extschema@.idmint_partitions(parent, layout) JOIN pg_class ON oid = partition
-         WHERE until <= before AND isfinite(until)
-         ORDER BY since
-    LOOP
-        IF NOT dry_run THEN
-            -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
-            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
-            EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
-        END IF;
-        RETURN NEXT old.name;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION idmint_drop_partitions(regclass, timestamptz, boolean, id_layout)
-    IS 'drops the partitions that can hold only IDs older than before; by default only returns their names';
 
 -- Adding range partitions to a table with a time-ordered key.
 
@@ -1847,7 +1817,41 @@ $$;
 COMMENT ON FUNCTION idmint_create_partitions(regclass, timestamptz, timestamptz, interval, id_layout)
     IS 'adds the missing partitions of a table keyed by a time-ordered ID, and returns their names';
 
--- Native sequences on several masters, and as ticket servers.
+-- Dropping the partitions that hold only old IDs.
+
+CREATE FUNCTION idmint_drop_partitions(
+    parent regclass, before timestamptz, dry_run boolean DEFAULT true, layout id_layout DEFAULT NULL
+) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    old record;
+BEGIN
+    IF num_nulls(parent, before, dry_run) > 0 THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
+    END IF;
+    PERFORM @extschema@.idmint_partition_kind(parent, layout);
+    IF NOT dry_run THEN
+        -- No partition can be attached elsewhere between the reading of its bounds and its end.
+        EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+    END IF;
+    FOR old IN
+        SELECT partition::text AS name, relkind
+          FROM @extschema@.idmint_partitions(parent, layout) JOIN pg_class ON oid = partition
+         WHERE until <= before AND isfinite(until)
+         ORDER BY since
+    LOOP
+        IF NOT dry_run THEN
+            -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
+            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
+            EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
+        END IF;
+        RETURN NEXT old.name;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_drop_partitions(regclass, timestamptz, boolean, id_layout)
+    IS 'drops the partitions that can hold only IDs older than before; by default only returns their names';
+
+-- Native sequences on several masters.
 
 CREATE FUNCTION sequence_interleave(
     sequence regclass, node integer, nodes integer, above bigint DEFAULT NULL
@@ -1878,6 +1882,8 @@ END
 $$;
 COMMENT ON FUNCTION sequence_interleave(regclass, integer, integer, bigint)
     IS 'makes a sequence give only values equal to node modulo nodes, and returns the next';
+
+-- Native sequences as ticket servers.
 
 CREATE FUNCTION ticket_batch(sequence regclass, count integer) RETURNS SETOF bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -2044,7 +2050,7 @@ BEGIN
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
 
     IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
-        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
+       OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
         RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
             SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
         RETURN QUERY
@@ -2101,8 +2107,8 @@ BEGIN
          WHERE oid = object;
     ELSE
         SELECT ARRAY[pg_get_indexdef(object) || ';',
-                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname) FROM pg_tablespace
-                         WHERE oid = reltablespace),
+                     (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', object::regclass, spcname)
+                        FROM pg_tablespace WHERE oid = reltablespace),
                      CASE WHEN indisclustered THEN format('ALTER MATERIALIZED VIEW %s CLUSTER ON %I;', host, relname) END]
                || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
                           FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
@@ -2113,8 +2119,8 @@ BEGIN
     END CASE;
 
     details := details || array(
-        SELECT format(template, CASE WHEN part > 0
-            THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second) FROM (
+        SELECT format(template, CASE WHEN part > 0 THEN 'COLUMN' ELSE replace(upper(type), ' OBJECT', '') END, identity, first, second)
+        FROM (
             SELECT objsubid, 'COMMENT ON %s %s IS %L;', description, NULL FROM pg_description WHERE (classoid, objoid) = (class, object)
             UNION ALL
             SELECT objsubid, 'SECURITY LABEL FOR %4$I ON %1$s %2$s IS %3$L;', label, provider
@@ -2127,6 +2133,8 @@ END
 $$;
 COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass)
     IS 'internal: the statements that create an object again, with NULLs among them';
+
+-- Giving partitions back what the server loses when it widens their columns.
 
 -- The server rebuilds the indexes and constraints of partitions without their comments, and gives
 -- the indexes new names. Those are not known beforehand, hence the DO.
@@ -2215,8 +2223,8 @@ DECLARE
 BEGIN
     FOR rule IN
         SELECT rel, tests.*, (
-                   SELECT string_agg(CASE a.attnum WHEN keys.attnum
-                       THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint'
+                                                   ELSE format('(NULL::%s).%I', rel, a.attname) END
                                      || ' AS ' || quote_ident(a.attname), ', ')
                      FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
           FROM unnest(columns) AS keys, LATERAL (
@@ -2229,7 +2237,7 @@ BEGIN
                     WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(%s) >= 0', expression),
-                       format('column %I of %s cannot be generated from new IDs', name, rel)
+                          format('column %I of %s cannot be generated from new IDs', name, rel)
                      FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
@@ -2263,8 +2271,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
     UNION ALL
     SELECT format('SELECT %s FROM %s', expressions, host) FROM (
-        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy
-            WHERE (tableoid, oid) = (class, object)
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host))
+          FROM pg_policy WHERE (tableoid, oid) = (class, object)
         UNION ALL
         SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
         UNION ALL
@@ -2285,8 +2293,8 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums)
-                           THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END,
+                                         ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
             UNION ALL
@@ -2301,7 +2309,7 @@ BEGIN
                        UNION
                        SELECT class, object, host
                          FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
-                             WHERE narrow) AS objects,
+                        WHERE narrow) AS objects,
                       @extschema@.idmint_query_of(class, object, host) AS own
          WHERE own IS NOT NULL
     LOOP
@@ -2311,8 +2319,8 @@ BEGIN
                 VALUES (tried.class::oid, tried.object)
                 UNION
                 SELECT refclassid, refobjid
-                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite
-                      WHERE ev_class = object) AS own (c, o)
+                  FROM below,
+                       LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
                   JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
             )
             SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
@@ -2321,8 +2329,8 @@ BEGIN
              ORDER BY stand_ins -> object::text -> 0 DESC
         LOOP
             query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
-                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g')
-                    || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])',
+                replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
         BEGIN
             PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
@@ -2376,8 +2384,8 @@ BEGIN
         SELECT name, routine
           FROM (SELECT name, NULL::oid, plain FROM integers
                 UNION ALL
-                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines
-                    WHERE has_integers) AS names (name, routine, plain),
+                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines WHERE has_integers
+               ) AS names (name, routine, plain),
                regexp_replace(plain, 'ids$', 'id') AS singular, generate_series(1, length(singular)) AS start
          WHERE substr(singular, start) IN (TABLE endings)
     ), notes (note) AS (
@@ -2510,7 +2518,7 @@ $$;
 COMMENT ON FUNCTION idmint_convert_key(regclass, name, id_layout)
     IS 'internal: the statements that change a key''s default, those that undo them, and what to know about it';
 
--- Putting the script of a conversion together.
+-- Locking all that a conversion changes.
 
 CREATE FUNCTION idmint_convert_locks(tables regclass[], columns idmint_column[], dependents idmint_dependent[]) RETURNS regclass[]
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2532,6 +2540,42 @@ $$;
 COMMENT ON FUNCTION idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
     IS 'internal: the tables and views that a conversion locks, in order';
 
+-- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
+-- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
+CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    patience constant text := current_setting('lock_timeout');
+    first regclass := relations[1];
+    rel regclass;
+    deadline timestamptz;
+BEGIN
+    LOOP
+        deadline := NULL;
+        BEGIN
+            FOREACH rel IN ARRAY first || relations LOOP
+                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
+                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
+                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
+                           FROM pg_class WHERE oid = rel);
+                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
+                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
+            END LOOP;
+            PERFORM set_config('lock_timeout', patience, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF deadline IS NULL THEN
+                RAISE;
+            END IF;
+            first := rel;
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
+
+-- Putting the script of a conversion together.
+
 -- A line that has an actor runs with the rights of that table's owner, since it evaluates the table's expressions.
 -- The settings make constants in the objects' definitions read back as they were.
 CREATE FUNCTION idmint_convert_script(
@@ -2546,8 +2590,8 @@ DECLARE
     obstacles text;
 BEGIN
     SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
-        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class
-            WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        SELECT format('%s belongs to another role', oid::regclass)
+          FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
         UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
@@ -2562,8 +2606,8 @@ BEGIN
 
     locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
     WITH keys AS (
-        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout)
-            AS key
+        SELECT n, key.*
+          FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
     ), objects AS (
         SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
                -- The parts of a view go with it, and a partition's trigger with its parent's.
@@ -2601,8 +2645,8 @@ BEGIN
         UNION ALL
         SELECT 7, n, details, NULL FROM objects
         UNION ALL
-        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes))
-            || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL
+          FROM told
         UNION ALL
         SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
     )
@@ -2618,41 +2662,7 @@ COMMENT ON FUNCTION idmint_convert_script(regclass[], name[], id_layout)
 
 -- Moving serial and identity keys to generated IDs.
 
--- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
--- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
-CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    patience constant text := current_setting('lock_timeout');
-    first regclass := relations[1];
-    rel regclass;
-    deadline timestamptz;
-BEGIN
-    LOOP
-        deadline := NULL;
-        BEGIN
-            FOREACH rel IN ARRAY first || relations LOOP
-                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
-                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
-                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
-                           FROM pg_class WHERE oid = rel);
-                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
-                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
-            END LOOP;
-            PERFORM set_config('lock_timeout', patience, true);
-            RETURN;
-        EXCEPTION WHEN lock_not_available THEN
-            IF deadline IS NULL THEN
-                RAISE;
-            END IF;
-            first := rel;
-        END;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
-
--- The functions below keep the caller's search_path, which event triggers and the tables' own expressions may need.
+-- These functions keep the caller's search_path, which event triggers and the tables' own expressions may need.
 -- So they name nothing without its schema.
 CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$

@@ -81,15 +81,3 @@ END
 $$;
 COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
     IS 'internal: the times of the 64-bit IDs from low up to high';
-
--- The tail of zeros puts this below every ULID of the millisecond too.
-CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
-    RETURN (pg_catalog.left(uuidv7_min(at)::text, 14) || '0000-0000-000000000000'::text)::uuid;
-COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
-    IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
-
-CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
-    RETURN uuidv7_timestamp(
-        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
-COMMENT ON FUNCTION idmint_partman_decode(text)
-    IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';

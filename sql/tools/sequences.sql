@@ -1,4 +1,4 @@
--- Native sequences on several masters, and as ticket servers.
+-- Native sequences on several masters.
 
 CREATE FUNCTION sequence_interleave(
     sequence regclass, node integer, nodes integer, above bigint DEFAULT NULL
@@ -29,23 +29,3 @@ END
 $$;
 COMMENT ON FUNCTION sequence_interleave(regclass, integer, integer, bigint)
     IS 'makes a sequence give only values equal to node modulo nodes, and returns the next';
-
-CREATE FUNCTION ticket_batch(sequence regclass, count integer) RETURNS SETOF bigint
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    persistence constant "char" := (SELECT relpersistence FROM pg_class WHERE oid = sequence);
-BEGIN
-    IF persistence IS NULL THEN
-        RAISE undefined_table USING MESSAGE = format('sequence with OID %s does not exist', sequence);
-    ELSIF persistence = 'u' THEN
-        RAISE WARNING 'sequence % is unlogged, so its tickets repeat after a crash', sequence
-            USING HINT = format('Run ALTER SEQUENCE %s SET LOGGED.', sequence);
-    END IF;
-    RETURN QUERY SELECT nextval(sequence) FROM generate_series(1, @extschema@.idmint_batch_size(count));
-    -- nextval often writes no WAL of its own, and a commit that follows none waits for no flush.
-    -- A crash could then take back tickets that a client already holds.
-    PERFORM pg_logical_emit_message(true, 'idmint', ''::text);
-END
-$$;
-COMMENT ON FUNCTION ticket_batch(regclass, integer)
-    IS 'count values of a sequence, which no crash takes back once the transaction has committed';

@@ -19,6 +19,7 @@ mod orms;
 mod partitions;
 mod peers;
 mod portable;
+mod portable_generator;
 mod ranges;
 mod regress;
 mod replication;

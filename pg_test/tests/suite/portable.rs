@@ -1,16 +1,9 @@
-//! The SQL-only edition: its installation, and its generator.
+//! The SQL-only edition, as an owner installs it and others use it.
 
-use std::thread;
-
-use pg_test::{Pooler, Server, Session, Stop, eventually, output};
-
-use crate::load::{Ledger, cancel_when_waiting, in_parallel};
-
-const OWNER: &str = "dbname=shop user=owner";
-const STORE: &str = "INSERT INTO ids SELECT FROM generate_series(1, 2000) RETURNING id";
+use pg_test::{Server, Session, output};
 
 /// A server whose clock can be moved, with a table whose ticks fill easily.
-fn shop() -> (Server, Session) {
+pub fn shop() -> (Server, Session) {
     let server = Server::with_clock("wal_writer_delay = 10s");
     let mut owner = server.portable_database_of("owner", "shop", "idmint");
     owner.run("CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT sonyflake_nextval())");
@@ -82,140 +75,24 @@ fn an_owner_s_function_never_runs_with_the_rights_of_another_role() {
 }
 
 #[test]
-fn eight_sessions_behind_pgbouncer_repeat_nothing_and_keep_no_lock() {
+fn the_generator_s_own_rights_run_nothing_from_the_caller_s_search_path() {
     let (server, mut owner) = shop();
-    let pooler = Pooler::start(&server, "shop");
-    let mut ledger = Ledger::default();
-    ledger.record(in_parallel((0..8).map(|_| pooler.connect()), |session| {
-        (0..10).flat_map(|_| session.ints("SELECT snowflake_batch(1500, 'js53')")).collect()
-    }));
-    assert_eq!(ledger.count(), 120_000);
-    owner.run("BEGIN; SELECT sonyflake_batch(600)");
-    assert!(owner.holds("count(*) = 0 FROM pg_locks WHERE locktype = 'advisory'"));
-}
-
-#[test]
-fn a_burst_is_held_to_a_second_ahead_and_no_id_is_behind_the_clock() {
-    let (_server, mut owner) = shop();
-    assert!(owner.holds(
-        "bool_and(at > before - interval '10 ms' AND at <= after + '1010 ms') AND max(at - after) > '0.9 s'
-           FROM (SELECT clock_timestamp(), snowflake_timestamp(snowflake_nextval(layout), layout), clock_timestamp()
-                   FROM generate_series(1, 600), make_id_layout(tick_ms => 10, sequence_bits => 2) AS layout)
-                AS calls (before, at, after)"
-    ));
-}
-
-#[test]
-fn stored_ids_stay_unique_through_crashes_clock_steps_and_failover() {
-    let (mut server, mut owner) = shop();
-    let mut ledger = Ledger::default();
-    ledger.record([owner.ints(STORE)]);
-    server.set_clock(-5.0);
-    ledger.record([owner.ints(STORE)]);
-    for offset in [-10.0, -3600.0] {
-        server.restart(Stop::Crash, offset);
-        ledger.record(in_parallel([OWNER; 3].map(|owner| server.connect_as(owner)), |s| {
-            s.ints(STORE)
-        }));
-    }
-    let standby = server.synchronous_standby(-7200.0);
-    ledger.record([server.connect_as(OWNER).ints(STORE)]);
-    standby.connect_as(OWNER).refused("SELECT snowflake_nextval()", "25006");
-    server.stop(Stop::Crash);
-    standby.promote();
-    ledger.record([standby.connect_as(OWNER).ints(STORE)]);
-}
-
-#[test]
-fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
-    let (server, mut owner) = shop();
-    // The slow session has read the counter and chosen the next tick when it meets this lock.
-    let catch_up = owner.text("SELECT pg_get_functiondef('idmint_catch_up_10'::regproc)");
-    let (set, stall) = (
-        "value := setval(",
-        "PERFORM pg_advisory_xact_lock_shared(1) WHERE current_setting('application_name') = 'slow';",
+    server.connect().run("CREATE ROLE app LOGIN");
+    owner.run("GRANT CREATE ON DATABASE shop TO app; GRANT USAGE ON SCHEMA idmint TO app");
+    let mut app = server.connect_as("dbname=shop user=app");
+    app.run(
+        "CREATE SCHEMA own; GRANT USAGE ON SCHEMA own TO PUBLIC;
+         CREATE FUNCTION own.fail(bigint, bigint) RETURNS bigint RETURN 1 / ($1 - $1);
+         CREATE OPERATOR own.& (LEFTARG = bigint, RIGHTARG = bigint, FUNCTION = own.fail);
+         CREATE FUNCTION own.nextval(regclass) RETURNS bigint RETURN own.fail(1, 1);
+         CREATE FUNCTION own.snowflake_nextval(idmint.id_layout) RETURNS bigint RETURN own.fail(1, 1);
+         CREATE DOMAIN own.id_layout AS text CHECK (false);
+         SET search_path = own, pg_catalog",
     );
-    assert!(catch_up.contains(set));
-    owner.run(&catch_up.replace(set, &format!("{stall} {set}")));
-    owner.run("SELECT idmint_advance(now() + '1 hour'), pg_advisory_lock(1)");
-    let mut slow = server.connect_as(&format!("{OWNER} application_name=slow"));
-    // More than a tick holds.
-    let take = "SELECT sonyflake_batch(300)";
-    let mut ledger = Ledger::default();
-
-    cancel_when_waiting(&server, &mut slow, take, "Lock");
-    ledger.record([owner.ints(take)]);
-
-    let waiting =
-        |count| server.connect().int("SELECT count(*) FROM pg_locks WHERE NOT granted") == count;
-    thread::scope(|scope| {
-        let stalled = scope.spawn(|| slow.ints(take));
-        eventually("it stalls", || waiting(1));
-        let other = scope.spawn(|| server.connect_as(OWNER).ints(take));
-        eventually("the other waits or ends", || other.is_finished() || waiting(2));
-        // Any role may draw from the counter meanwhile, until it runs over.
-        owner.run("SELECT count(nextval('idmint_counter_10')) FROM generate_series(1, 1 << 20)");
-        owner.run("SELECT pg_advisory_unlock_all()");
-        ledger.record([stalled, other].map(|session| session.join().unwrap()));
-    });
-}
-
-#[test]
-fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
-    let (server, mut owner) = shop();
-    let take = "SELECT snowflake_batch(100, make_id_layout(node_bits => 2, sequence_bits => 20))";
-    let mut ledger = Ledger::default();
-    ledger.record([owner.ints(take)]);
-    server.set_clock(-60.0);
-    // Fifty values before the end of the tick's sequence.
-    owner.run("SELECT setval('idmint_counter_1', last_value | (1048525::bigint << 43)) FROM idmint_mark_1");
-    ledger.record([owner.ints(take)]);
-    assert!(owner.holds("last_value >> 43 < 100 FROM idmint_counter_1"));
-}
-
-#[test]
-fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
-    let (_server, mut owner) = shop();
-    owner.run("SELECT idmint_set_node(3)");
-    let small =
-        "make_id_layout(tick_ms => 100, time_bits => 36, node_bits => 4, sequence_bits => 5)";
-    let slow = "make_id_layout('sonyflake', tick_ms => 1000, epoch => '2020-01-01Z')";
-    for (default, layout, node) in [
-        ("snowflake_nextval()".into(), "'twitter'", 3),
-        ("snowflake_generate()".into(), "'twitter'", 3),
-        ("sonyflake_generate()".into(), "'sonyflake'", 3),
-        ("snowflake_generate(node => 5)".into(), "'twitter'", 5),
-        ("snowflake_generate('js53')".into(), "'js53'", 3),
-        ("snowflake_generate('mastodon', 0)".into(), "'mastodon'", 0),
-        (format!("snowflake_nextval({small})"), small, 3),
-        (format!("sonyflake_generate({slow}, 9)"), slow, 9),
-    ] {
-        owner.run(&format!(
-            "DROP TABLE ids; CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT {default});
-             INSERT INTO ids SELECT FROM generate_series(1, 40)"
-        ));
-        assert!(
-            owner.holds(&format!(
-                "idmint_default_layout('ids', 'id') = {layout} AND bool_and(
-                     node = {node} AND time BETWEEN now() - interval '10 s' AND now() + interval '2 s')
-                   FROM ids, snowflake_parts(id, {layout}) AS parts (time, node)"
-            )),
-            "{default}"
-        );
-    }
-}
-
-#[test]
-fn a_layout_refuses_a_counter_that_is_outside_its_times() {
-    let (_server, mut owner) = shop();
-    let layout = |options: &str| format!("SELECT snowflake_nextval(make_id_layout({options}))");
-    // The counter's tick is open and ahead of the clock, so only the layout's ends can refuse it.
-    owner.run("SELECT idmint_advance(now() + '1 day')");
-    owner.run(&layout("epoch => current_date - 1, time_bits => 28"));
-    owner.refused(&layout("epoch => current_date - 1, time_bits => 27"), "22008");
-    for widths in ["time_bits => 41", "time_bits => 50, node_bits => 1"] {
-        owner.refused(&layout(&format!("epoch => current_date + 3, {widths}")), "22008");
-    }
+    app.refused("SELECT 1::bigint & 1::bigint", "22012");
+    assert!(app.holds(
+        "idmint.snowflake_timestamp(idmint.snowflake_generate()) > now() - interval '1 min'"
+    ));
 }
 
 #[test]

@@ -36,8 +36,8 @@ BEGIN
         SELECT name, routine
           FROM (SELECT name, NULL::oid, plain FROM integers
                 UNION ALL
-                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines
-                    WHERE has_integers) AS names (name, routine, plain),
+                SELECT NULL, oid, lower(replace(unnest(proargnames), '_', '')) FROM routines WHERE has_integers
+               ) AS names (name, routine, plain),
                regexp_replace(plain, 'ids$', 'id') AS singular, generate_series(1, length(singular)) AS start
          WHERE substr(singular, start) IN (TABLE endings)
     ), notes (note) AS (

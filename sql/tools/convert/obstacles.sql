@@ -52,8 +52,8 @@ DECLARE
 BEGIN
     FOR rule IN
         SELECT rel, tests.*, (
-                   SELECT string_agg(CASE a.attnum WHEN keys.attnum
-                       THEN sample || '::bigint' ELSE format('(NULL::%s).%I', rel, a.attname) END
+                   SELECT string_agg(CASE a.attnum WHEN keys.attnum THEN sample || '::bigint'
+                                                   ELSE format('(NULL::%s).%I', rel, a.attname) END
                                      || ' AS ' || quote_ident(a.attname), ', ')
                      FROM pg_attribute a WHERE attrelid = rel AND a.attnum > 0 AND NOT attisdropped) AS new_row
           FROM unnest(columns) AS keys, LATERAL (
@@ -66,7 +66,7 @@ BEGIN
                     WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(%s) >= 0', expression),
-                       format('column %I of %s cannot be generated from new IDs', name, rel)
+                          format('column %I of %s cannot be generated from new IDs', name, rel)
                      FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
@@ -100,8 +100,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
     UNION ALL
     SELECT format('SELECT %s FROM %s', expressions, host) FROM (
-        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host)) FROM pg_policy
-            WHERE (tableoid, oid) = (class, object)
+        SELECT concat_ws(', ', pg_get_expr(polqual, host), pg_get_expr(polwithcheck, host))
+          FROM pg_policy WHERE (tableoid, oid) = (class, object)
         UNION ALL
         SELECT pg_get_expr(conbin, host) FROM pg_constraint WHERE (tableoid, oid) = (class, object)
         UNION ALL
@@ -122,8 +122,8 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums)
-                           THEN '::bigint' ELSE '' END, ', ' ORDER BY attnum)
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END,
+                                         ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
             UNION ALL
@@ -138,7 +138,7 @@ BEGIN
                        UNION
                        SELECT class, object, host
                          FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
-                             WHERE narrow) AS objects,
+                        WHERE narrow) AS objects,
                       @extschema@.idmint_query_of(class, object, host) AS own
          WHERE own IS NOT NULL
     LOOP
@@ -148,8 +148,8 @@ BEGIN
                 VALUES (tried.class::oid, tried.object)
                 UNION
                 SELECT refclassid, refobjid
-                  FROM below, LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite
-                      WHERE ev_class = object) AS own (c, o)
+                  FROM below,
+                       LATERAL (SELECT class, object UNION ALL SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = object) AS own (c, o)
                   JOIN pg_depend ON (classid, objid, refclassid) = (c, o, 'pg_class'::regclass)
             )
             SELECT object::regclass::text AS name, stand_ins -> object::text AS stand_in,
@@ -158,8 +158,8 @@ BEGIN
              ORDER BY stand_ins -> object::text -> 0 DESC
         LOOP
             query := format('%s AS (%s), %s', used.short, used.stand_in ->> 1, regexp_replace(
-                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g')
-                    || E'(?![\\w$(])', replace(used.short, E'\\', E'\\\\'), 'g'));
+                query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])',
+                replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
         BEGIN
             PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);

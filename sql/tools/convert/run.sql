@@ -1,40 +1,6 @@
 -- Moving serial and identity keys to generated IDs.
 
--- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
--- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
-CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    patience constant text := current_setting('lock_timeout');
-    first regclass := relations[1];
-    rel regclass;
-    deadline timestamptz;
-BEGIN
-    LOOP
-        deadline := NULL;
-        BEGIN
-            FOREACH rel IN ARRAY first || relations LOOP
-                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
-                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
-                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
-                           FROM pg_class WHERE oid = rel);
-                deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
-                PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
-            END LOOP;
-            PERFORM set_config('lock_timeout', patience, true);
-            RETURN;
-        EXCEPTION WHEN lock_not_available THEN
-            IF deadline IS NULL THEN
-                RAISE;
-            END IF;
-            first := rel;
-        END;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
-
--- The functions below keep the caller's search_path, which event triggers and the tables' own expressions may need.
+-- These functions keep the caller's search_path, which event triggers and the tables' own expressions may need.
 -- So they name nothing without its schema.
 CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$

@@ -1,25 +1,5 @@
 -- Putting the script of a conversion together.
 
-CREATE FUNCTION idmint_convert_locks(tables regclass[], columns idmint_column[], dependents idmint_dependent[]) RETURNS regclass[]
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH RECURSIVE widened AS (SELECT * FROM unnest(columns) WHERE narrow), wanted (rel) AS (
-        SELECT @extschema@.idmint_descendants(tbl)::oid FROM unnest(tables) AS tbl
-        UNION SELECT rel FROM widened
-        UNION SELECT host FROM unnest(dependents)
-        UNION SELECT confrelid FROM widened JOIN pg_constraint ON conrelid = rel AND attnum = ANY (conkey)
-    ), ranked (rel, depth) AS (
-        -- An INSERT locks its table and then the one that it refers to, so this order does too.
-        SELECT rel, 0 FROM wanted
-        UNION
-        SELECT confrelid, depth + 1 FROM ranked JOIN pg_constraint ON conrelid = rel AND confrelid NOT IN (0, rel) WHERE depth < 8
-    )
-    SELECT array_agg(rel::regclass ORDER BY depth, rel::regclass::text COLLATE "C")
-      FROM (SELECT rel, max(depth) FROM ranked WHERE rel IN (TABLE wanted) GROUP BY rel) AS deepest (rel, depth) JOIN pg_class ON oid = rel
-     WHERE relkind <> 'f' AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(rel, 'UPDATE'))
-$$;
-COMMENT ON FUNCTION idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
-    IS 'internal: the tables and views that a conversion locks, in order';
-
 -- A line that has an actor runs with the rights of that table's owner, since it evaluates the table's expressions.
 -- The settings make constants in the objects' definitions read back as they were.
 CREATE FUNCTION idmint_convert_script(
@@ -34,8 +14,8 @@ DECLARE
     obstacles text;
 BEGIN
     SELECT string_agg(obstacle, E'\n' ORDER BY obstacle COLLATE "C") INTO obstacles FROM (
-        SELECT format('%s belongs to another role', oid::regclass) FROM pg_class
-            WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
+        SELECT format('%s belongs to another role', oid::regclass)
+          FROM pg_class WHERE oid = ANY (tables) AND NOT pg_has_role(relowner, 'USAGE')
         UNION SELECT @extschema@.idmint_convert_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_type_obstacles(columns, dependents)
         UNION SELECT @extschema@.idmint_value_obstacles(columns, first_new)
@@ -50,8 +30,8 @@ BEGIN
 
     locks := @extschema@.idmint_convert_locks(tables, columns, dependents);
     WITH keys AS (
-        SELECT n, key.* FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout)
-            AS key
+        SELECT n, key.*
+          FROM unnest(tables, cols) WITH ORDINALITY AS k (tbl, col, n), @extschema@.idmint_convert_key(tbl, col, layout) AS key
     ), objects AS (
         SELECT row_number() OVER (ORDER BY level, identity COLLATE "C", type) AS n, upper(type) AS type, identity, creation, details,
                -- The parts of a view go with it, and a partition's trigger with its parent's.
@@ -89,8 +69,8 @@ BEGIN
         UNION ALL
         SELECT 7, n, details, NULL FROM objects
         UNION ALL
-        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes))
-            || '-- To go back (the columns stay bigint):'::text, NULL FROM told
+        SELECT 8, 0, 'COMMIT;'::text || array(SELECT '-- ' || unnest(all_notes)) || '-- To go back (the columns stay bigint):'::text, NULL
+          FROM told
         UNION ALL
         SELECT 9, n, array(SELECT '--   ' || unnest(way_back)), NULL FROM keys
     )
