@@ -26,38 +26,42 @@ $$;
 GRANT SELECT, USAGE ON SEQUENCE idmint_counter_@tick@ TO PUBLIC;
 GRANT SELECT ON SEQUENCE idmint_mark_@tick@ TO PUBLIC;
 
--- Leaves a value in currval that the caller may keep. A caller can pass any numbers, but none moves the counter further than
--- some layout would.
-CREATE FUNCTION idmint_catch_up_@tick@(layout text, first_end bigint, last_tick bigint, last_sequence integer) RETURNS boolean
+-- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
+-- further than some layout would.
+CREATE FUNCTION idmint_catch_up_@tick@(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
 STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / @tick@)) + 1;
-    locked boolean;
     value bigint;
     open bigint;
     next bigint;
 BEGIN
-    -- Assignments, because PERFORM would run a query.
-    locked := pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_@tick@'::regclass::integer) IS NOT NULL;
-    value := nextval('@extschema@.idmint_counter_@tick@');
-    open := value & 8796093022207;
-    next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
-                 ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_@tick@')) + 1) END;
-    IF now < first_end OR next - first_end > last_tick OR next > 8796093022207 THEN
-        RAISE datetime_field_overflow USING
-            MESSAGE = format('the next ID would be outside the times of layout %s', layout),
-            HINT = 'Check the server''s clock and the layout''s epoch.';
-    ELSIF next > open THEN
-        IF next > now THEN
+    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
+    value := CASE
+        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_@tick@'::regclass::integer) IS NOT NULL
+         AND nullif(nextval('@extschema@.idmint_counter_@tick@') & 8796093022207, 0) < now AND now BETWEEN first_end AND last_end
+        THEN setval('@extschema@.idmint_counter_@tick@', setval('@extschema@.idmint_mark_@tick@', now))
+    END;
+    IF value IS NULL THEN
+        -- Another caller was first, or the tick is full, or the layout cannot hold it.
+        value := currval('@extschema@.idmint_counter_@tick@');
+        open := value & 8796093022207;
+        next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
+                     ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_@tick@')) + 1) END;
+        IF now < first_end OR next > least(last_end, 8796093022207) THEN
+            RAISE datetime_field_overflow USING
+                MESSAGE = format('the next ID would be outside the times of layout %s', layout),
+                HINT = 'Check the server''s clock and the layout''s epoch.';
+        ELSIF next > open THEN
             -- A burst may lead the clock by a second. From there on, each tick is waited for.
             PERFORM pg_sleep(least(@tick@, (next - 1) * @tick@ - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
+            value := setval('@extschema@.idmint_counter_@tick@', setval('@extschema@.idmint_mark_@tick@', next));
         END IF;
-        value := setval('@extschema@.idmint_counter_@tick@', setval('@extschema@.idmint_mark_@tick@', next));
     END IF;
     -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
     RAISE SQLSTATE 'IDM01';
 EXCEPTION WHEN SQLSTATE 'IDM01' THEN
-    RETURN locked;
+    RETURN value;
 END
 $$;
 
@@ -71,7 +75,7 @@ CREATE FUNCTION idmint_next_@tick@(shape idmint_shape) RETURNS bigint VOLATILE
                  & ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)) = 0
              AND (currval('idmint_counter_@tick@') & 8796093022207)::float8
                  > greatest(date_part('epoch'::text, clock_timestamp()) * (1000 / @tick@)::float8, shape.first_end - 1)
-          OR idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_tick, shape.last_sequence)
+          OR idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_end, shape.last_sequence) IS NOT NULL
         THEN CASE
             WHEN shape.sequence_shift = 0 AND shape.time_shift > 20
             THEN currval('idmint_counter_@tick@') - shape.first_end << shape.time_shift | (currval('idmint_counter_@tick@') >> 43)

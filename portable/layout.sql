@@ -3,11 +3,12 @@
 
 CREATE DOMAIN id_layout AS text COLLATE "C";
 
--- A layout, worked out. name is its one spelling, last_tick the highest value of its time field, and first_end the end of its
--- first tick, in ticks since 1970.
+-- A layout, worked out. name is its one spelling, and last_tick the highest value of its time field. first_end and last_end are the
+-- ends of its first tick and of the last that a counter can hold, in ticks since 1970.
 CREATE TYPE idmint_shape AS (
     name text, epoch_ms bigint, tick_ms integer, time_bits integer, node_bits integer, worker_bits integer, era boolean,
-    time_shift integer, node_shift integer, sequence_shift integer, last_sequence integer, last_tick bigint, first_end bigint
+    time_shift integer, node_shift integer, sequence_shift integer, last_sequence integer, last_tick bigint,
+    first_end bigint, last_end bigint
 );
 
 CREATE FUNCTION idmint_shape_of(layout id_layout, changes jsonb DEFAULT '{}') RETURNS idmint_shape
@@ -81,7 +82,8 @@ BEGIN
     END IF;
     RETURN ROW(name, epoch, tick::integer, times::integer, nodes::integer, workers::integer, era, (nodes + sequences)::integer,
                CASE WHEN first THEN 0 ELSE sequences::integer END, CASE WHEN first THEN nodes::integer ELSE 0 END,
-               (1 << sequences::integer) - 1, ~(-1::bigint << times::integer + era::integer), epoch / tick + 1);
+               (1 << sequences::integer) - 1, ~(-1::bigint << times::integer + era::integer),
+               epoch / tick + 1, least(epoch / tick + (1::bigint << least(times::integer + era::integer, 43)), 8796093022207));
 END
 $$;
 

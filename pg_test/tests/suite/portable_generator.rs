@@ -58,35 +58,46 @@ fn stored_ids_stay_unique_through_crashes_clock_steps_and_failover() {
 #[test]
 fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
     let (server, mut owner) = shop();
-    // The slow session has read the counter and chosen the next tick when it meets this lock.
-    let catch_up = owner.text("SELECT pg_get_functiondef('idmint_catch_up_10'::regproc)");
-    let (set, stall) = (
-        "value := setval(",
-        "PERFORM pg_advisory_xact_lock_shared(1) WHERE current_setting('application_name') = 'slow';",
+    // The slow session has read the counter and chosen a tick when it meets this lock.
+    owner.run(
+        "CREATE FUNCTION idmint.stall(counter regclass, value bigint) RETURNS bigint BEGIN ATOMIC
+             SELECT pg_advisory_xact_lock_shared(1) WHERE current_setting('application_name') = 'slow';
+             SELECT setval(counter, value);
+         END",
     );
-    assert!(catch_up.contains(set));
-    owner.run(&catch_up.replace(set, &format!("{stall} {set}")));
-    owner.run("SELECT idmint_advance(now() + '1 hour'), pg_advisory_lock(1)");
+    let catch_up = owner.text("SELECT pg_get_functiondef('idmint_catch_up_1000'::regproc)");
+    let set = "setval('idmint.idmint_counter_1000'";
+    assert_eq!(catch_up.matches(set).count(), 2);
+    owner.run(&catch_up.replace(set, &set.replace("setval", "idmint.stall")));
     let mut slow = server.connect_as(&format!("{OWNER} application_name=slow"));
-    // More than a tick holds.
-    let take = "SELECT sonyflake_batch(300)";
-    let mut ledger = Ledger::default();
-
-    cancel_when_waiting(&server, &mut slow, take, "Lock");
-    ledger.record([owner.ints(take)]);
-
+    let take = "SELECT snowflake_batch(5, make_id_layout(tick_ms => 1000, sequence_bits => 2))";
     let waiting =
         |count| server.connect().int("SELECT count(*) FROM pg_locks WHERE NOT granted") == count;
-    thread::scope(|scope| {
-        let stalled = scope.spawn(|| slow.ints(take));
-        eventually("it stalls", || waiting(1));
-        let other = scope.spawn(|| server.connect_as(OWNER).ints(take));
-        eventually("the other waits or ends", || other.is_finished() || waiting(2));
-        // Any role may draw from the counter meanwhile, until it runs over.
-        owner.run("SELECT count(nextval('idmint_counter_10')) FROM generate_series(1, 1 << 20)");
-        owner.run("SELECT pg_advisory_unlock_all()");
-        ledger.record([stalled, other].map(|session| session.join().unwrap()));
-    });
+    let mut ledger = Ledger::default();
+    ledger.record([owner.ints(take)]);
+
+    // A tick is opened because the clock has moved on, or because the last one is full.
+    for clock_moves in [true, false] {
+        let step = |seconds| server.set_clock(if clock_moves { seconds } else { 20.0 });
+        owner.run("SELECT pg_advisory_lock(1)");
+        step(10.0);
+        cancel_when_waiting(&server, &mut slow, take, "Lock");
+        ledger.record([owner.ints(take)]);
+
+        step(20.0);
+        thread::scope(|scope| {
+            let stalled = scope.spawn(|| slow.ints(take));
+            eventually("it stalls", || waiting(1));
+            let other = scope.spawn(|| server.connect_as(OWNER).ints(take));
+            eventually("the other waits or ends", || other.is_finished() || waiting(2));
+            // Any role may draw from the counter meanwhile, until it runs over.
+            owner.run(
+                "SELECT count(nextval('idmint_counter_1000')) FROM generate_series(1, 1 << 20)",
+            );
+            owner.run("SELECT pg_advisory_unlock_all()");
+            ledger.record([stalled, other].map(|session| session.join().unwrap()));
+        });
+    }
 }
 
 #[test]
@@ -135,14 +146,20 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
 }
 
 #[test]
-fn a_layout_refuses_a_counter_that_is_outside_its_times() {
+fn a_layout_refuses_a_clock_or_a_counter_that_is_outside_its_times() {
     let (_server, mut owner) = shop();
-    let layout = |options: &str| format!("SELECT snowflake_nextval(make_id_layout({options}))");
-    // The counter's tick is open and ahead of the clock, so only the layout's ends can refuse it.
+    let next = |options: &str| format!("SELECT snowflake_nextval(make_id_layout({options}))");
+    let future = ["time_bits => 41", "time_bits => 50, node_bits => 1"]
+        .map(|widths| next(&format!("epoch => current_date + 3, {widths}")));
+    owner.run("SELECT snowflake_nextval(), pg_sleep(0.002)");
+    let mark = owner.int("SELECT last_value FROM idmint_mark_1");
+    future.iter().for_each(|early| _ = owner.refused(early, "22008"));
+    owner.refused(&next("time_bits => 30"), "22008");
+    assert_eq!(owner.int("SELECT last_value FROM idmint_mark_1"), mark);
+
+    // Now the counter's tick is open and ahead of the clock. 2^27 ms are a day and a half.
     owner.run("SELECT idmint_advance(now() + '1 day')");
-    owner.run(&layout("epoch => current_date - 1, time_bits => 28"));
-    owner.refused(&layout("epoch => current_date - 1, time_bits => 27"), "22008");
-    for widths in ["time_bits => 41", "time_bits => 50, node_bits => 1"] {
-        owner.refused(&layout(&format!("epoch => current_date + 3, {widths}")), "22008");
-    }
+    future.iter().for_each(|early| _ = owner.refused(early, "22008"));
+    owner.refused(&next("epoch => current_date - 1, time_bits => 27"), "22008");
+    owner.run(&next("epoch => current_date - 1, time_bits => 28"));
 }
