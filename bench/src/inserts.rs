@@ -45,7 +45,7 @@ pub fn run(server: &Server) {
     }
     server.database_of("owner", "native");
     for clients in [1, 8] {
-        let load = Load { database: "native", clients, prepared: true, turns: 8 };
+        let load = Load { database: "native", clients, prepared: true, turns: 11 };
         load.compare(server, "pgbench INSERT", &["snowflake_nextval()"]);
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pg_test::{Server, Session};
 
-use crate::{row, time};
+use crate::{median, row, time};
 
 pub fn run(server: &Server) {
     let mut session = server.connect();
@@ -48,11 +48,7 @@ fn after_a_pause(session: &mut Session) {
         times
     };
     let samples: [[f64; 2]; 7] = std::array::from_fn(&mut sample);
-    let [first, next] = [0, 1].map(|which| {
-        let mut times = samples.map(|sample| sample[which]);
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2] * 1e3
-    });
+    let [first, next] = [0, 1].map(|which| median(samples.map(|sample| sample[which])) * 1e3);
     let against = format!("{next:.2} ms for the next; both with the round trip");
     row("the first ID after an idle spell", &format!("{first:.2} ms"), &against);
 }

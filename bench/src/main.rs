@@ -81,3 +81,10 @@ fn best_of<T>(rounds: usize, cases: &[T], mut cost: impl FnMut(&T) -> f64) -> Ve
 fn native_uuid() -> &'static str {
     if pg_test::major() >= 18 { "pg_catalog.uuidv7()" } else { "gen_random_uuid()" }
 }
+
+/// The middle one of an odd number of values.
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

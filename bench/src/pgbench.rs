@@ -2,7 +2,7 @@
 
 use pg_test::{Server, output};
 
-use crate::row;
+use crate::{median, row};
 
 /// What pgbench does, as the role `owner`.
 pub struct Load {
@@ -10,7 +10,7 @@ pub struct Load {
     pub clients: u32,
     /// Otherwise the server plans each statement anew.
     pub prepared: bool,
-    /// The disk's pace wanders, so the rate is the mean of many short turns.
+    /// The disk's pace wanders, so each figure is the median of many short turns.
     pub turns: usize,
 }
 
@@ -19,19 +19,22 @@ impl Load {
     pub fn compare(&self, server: &Server, name: &str, generators: &[&str]) {
         let mut keys = vec!["bigserial".to_owned()];
         keys.extend(generators.iter().map(|generator| format!("bigint DEFAULT {generator}")));
-        let mut rates = vec![0.0; keys.len()];
-        for turn in 0..self.turns {
-            // They take turns at going first, too.
-            for i in (0..keys.len()).map(|i| (i + turn) % keys.len()) {
-                rates[i] += self.rate(server, &keys[i]) / self.turns as f64;
+        // The cases take turns at going first, too.
+        let turn = |first: usize| {
+            let mut rates = vec![0.0; keys.len()];
+            for i in (0..keys.len()).map(|i| (first + i) % keys.len()) {
+                rates[i] = self.rate(server, &keys[i]);
             }
-        }
+            rates
+        };
+        let turns: Vec<_> = (0..self.turns).map(turn).collect();
         let mode = if self.prepared { "" } else { ", unprepared" };
-        for (generator, rate) in generators.iter().zip(&rates[1..]) {
+        for (i, generator) in (1..).zip(generators) {
+            let ratio = median(turns.iter().map(|rates| rates[i] / rates[0]));
             row(
                 &format!("{name}, `{generator}`, -c {}{mode}", self.clients),
-                &format!("{rate:.0} rows/s"),
-                &format!("{:.2}x the rate of `bigserial`", rate / rates[0]),
+                &format!("{:.0} rows/s", median(turns.iter().map(|rates| rates[i]))),
+                &format!("{ratio:.2}x the rate of `bigserial`"),
             );
         }
     }

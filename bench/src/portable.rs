@@ -40,7 +40,7 @@ pub fn run(server: &Server) {
             ),
         );
     }
-    for (clients, prepared, turns) in [(1, true, 6), (8, true, 24), (8, false, 6)] {
+    for (clients, prepared, turns) in [(1, true, 9), (8, true, 27), (8, false, 9)] {
         let load = Load { database: "portable", clients, prepared, turns };
         load.compare(server, "SQL-only INSERT", &generators);
     }
