@@ -146,6 +146,38 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
 }
 
 #[test]
+fn generate_is_planned_once_a_session_and_still_follows_a_new_node() {
+    let (server, mut owner) = shop();
+    let mut session = server.connect_as("dbname=shop options=-ctrack_functions=pl");
+    let nodes = "SELECT snowflake_generate() >> 12 & 1023, sonyflake_generate() & 65535";
+    // Each planning of the generator works its layout out.
+    let plannings = "SELECT pg_stat_get_xact_function_calls('idmint_shape_of'::regproc)";
+    assert_eq!(session.text(&format!("BEGIN; {nodes}")), "0|0");
+    let before = session.int(plannings);
+    session.run(nodes);
+    assert_eq!(session.int(plannings), before);
+
+    session.run("COMMIT");
+    owner.run("SELECT idmint_set_node(7)");
+    assert_eq!(session.text(nodes), "7|7");
+}
+
+#[test]
+fn an_advance_reaches_every_length_of_tick_and_a_second_era() {
+    let (_server, mut owner) = shop();
+    owner.run("SELECT idmint_advance('2100-01-01 00:00:00.001Z')");
+    for (tick_ms, negative, time) in
+        [(1, "t", "00.001"), (10, "f", "00.01"), (100, "f", "00.1"), (1000, "f", "01")]
+    {
+        let next = format!(
+            "SELECT id < 0, snowflake_timestamp(id, layout)
+               FROM make_id_layout(tick_ms => {tick_ms}, era => true) AS layout, snowflake_nextval(layout) AS id"
+        );
+        assert_eq!(owner.text(&next), format!("{negative}|2100-01-01 00:00:{time}+00"));
+    }
+}
+
+#[test]
 fn a_layout_refuses_a_clock_or_a_counter_that_is_outside_its_times() {
     let (_server, mut owner) = shop();
     let next = |options: &str| format!("SELECT snowflake_nextval(make_id_layout({options}))");
