@@ -4,7 +4,7 @@
 PG_CONFIG ?= pg_config
 export DESTDIR
 
-.PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package portable
+.PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package portable test-asserts update-script
 
 # Builds, and installs no packages.
 all:
@@ -33,7 +33,10 @@ test:
 	@scripts/test $(PG)
 
 test-all:
-	@scripts/test 14 15 16 17 18
+	@scripts/test 14 15 16 17 18 19
+
+test-asserts:
+	@ONLY='$(ONLY)' scripts/test asserts
 
 lint:
 	@scripts/lint $(PG)
@@ -46,6 +49,10 @@ soak:
 
 fuzz:
 	@scripts/fuzz
+
+# For cargo-pgrx, which looks for the update script in the folder sql.
+update-script:
+	@scripts/sql update sql
 
 portable:
 	@scripts/portable dist

@@ -8,6 +8,7 @@ fn main() -> io::Result<()> {
         script += &fs::read_to_string(format!("sql/{file}"))?;
     }
     let [out, version] = ["OUT_DIR", "CARGO_PKG_VERSION"].map(|name| env::var(name).unwrap());
+    let script = script.replace("@version@", &version);
     let code = format!(
         "pgrx::pg_module_magic!(name = c\"idmint\", version = c{version:?});
          pgrx::extension_sql!({script:?}, name = \"idmint\");"

@@ -1,9 +1,31 @@
-//! Finds out whether the published test vectors are there, so that their tests can show as skipped.
+//! Finds out what the PostgreSQL under test and this machine have, so that a test which cannot
+//! run is reported as skipped.
+
+use std::path::Path;
+use std::process::Command;
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(vectors)");
+    println!("cargo::rerun-if-env-changed=IDMINT_PG_CONFIG");
+    let ask = |option| {
+        let output = Command::new(std::env::var_os("IDMINT_PG_CONFIG")?).arg(option).output();
+        Some(String::from_utf8_lossy(&output.ok()?.stdout).trim().to_owned())
+    };
+    let major = ask("--version").and_then(|text| text["PostgreSQL ".len()..][..2].parse().ok());
+    for version in 15..=19 {
+        flag(&format!("since{version}"), major.is_some_and(|major: u32| major >= version));
+    }
+    let extensions = ask("--sharedir").map(|shared| Path::new(&shared).join("extension"));
+    extensions.iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
+    for name in ["citus", "hypopg", "pglogical", "plpgsql_check"] {
+        flag(name, extensions.iter().any(|folder| folder.join(format!("{name}.control")).exists()));
+    }
     println!("cargo::rerun-if-changed=../../shared");
-    if std::path::Path::new("../../shared").is_dir() {
-        println!("cargo::rustc-cfg=vectors");
+    flag("vectors", Path::new("../../shared").is_dir());
+}
+
+fn flag(name: &str, holds: bool) {
+    println!("cargo::rustc-check-cfg=cfg({name})");
+    if holds {
+        println!("cargo::rustc-cfg={name}");
     }
 }

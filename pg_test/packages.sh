@@ -59,13 +59,14 @@ if git rev-parse --verify --quiet HEAD &>/dev/null; then
     [[ -z $(git -C "$work/clone" status --porcelain --ignored) ]] || die "make clean left files behind"
     check "make install in a clone"
 else
-    say "skipping the clone: this is no git repository"
+    echo "test make install in a clone ... ignored, skipped: this is no git repository"
 fi
 
 # cargo-pgrx takes no DESTDIR, so it gets the copy's own pg_config, and that needs the headers.
-need_cargo_tool cargo-pgrx 0.18.1
+need_cargo_tool cargo-pgrx 0.19.4
 cp -rs --parents "$("$pg_config" --includedir)" "$root"
-export PGRX_HOME=$work/pgrx
+export PGRX_HOME=$work/pgrx PGRX_BUILD_FLAGS=--ignore-rust-version
+make --silent update-script
 {
     cargo pgrx init "--pg$major" "$IDMINT_BINDIR/pg_config" &&
         cargo pgrx install --pg-config "$IDMINT_BINDIR/pg_config"

@@ -28,7 +28,7 @@ GRANT SELECT ON SEQUENCE idmint_mark_@tick@ TO PUBLIC;
 
 -- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
 -- further than some layout would.
-CREATE FUNCTION idmint_catch_up_@tick@(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
+CREATE FUNCTION _idmint_catch_up_@tick@(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
 STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / @tick@)) + 1;
@@ -69,13 +69,13 @@ $$;
 --
 -- This is one expression, which the planner inlines and folds. It has no variable, so currval reads the value again. Each
 -- transaction pays for setting up the operators that remain, so the usual order of fields has a shorter form.
-CREATE FUNCTION idmint_next_@tick@(shape idmint_shape) RETURNS bigint VOLATILE
+CREATE FUNCTION _idmint_next_@tick@(shape idmint_shape) RETURNS bigint VOLATILE
     RETURN CASE
         WHEN nextval('idmint_counter_@tick@') - shape.first_end
                  & ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)) = 0
              AND (currval('idmint_counter_@tick@') & 8796093022207)::float8
                  > greatest(date_part('epoch'::text, clock_timestamp()) * (1000 / @tick@)::float8, shape.first_end - 1)
-          OR idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_end, shape.last_sequence) IS NOT NULL
+          OR _idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_end, shape.last_sequence) IS NOT NULL
         THEN CASE
             WHEN shape.sequence_shift = 0 AND shape.time_shift > 20
             THEN currval('idmint_counter_@tick@') - shape.first_end << shape.time_shift | (currval('idmint_counter_@tick@') >> 43)

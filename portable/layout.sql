@@ -11,7 +11,7 @@ CREATE TYPE idmint_shape AS (
     first_end bigint, last_end bigint
 );
 
-CREATE FUNCTION idmint_shape_of(layout id_layout, changes jsonb DEFAULT '{}') RETURNS idmint_shape
+CREATE FUNCTION _idmint_shape_of(layout id_layout, changes jsonb DEFAULT '{}') RETURNS idmint_shape
 IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     keys constant text[] := '{epoch_ms, tick_ms, time_bits, node_bits, worker_bits, sequence_bits, sequence_first, era}'::text[];
@@ -92,8 +92,8 @@ CREATE FUNCTION make_id_layout(
     time_bits integer DEFAULT NULL, node_bits integer DEFAULT NULL, worker_bits integer DEFAULT NULL,
     sequence_bits integer DEFAULT NULL, sequence_first boolean DEFAULT NULL, era boolean DEFAULT NULL
 ) RETURNS id_layout IMMUTABLE PARALLEL SAFE
-    RETURN (idmint_shape_of(base, jsonb_strip_nulls(jsonb_build_object(
+    RETURN (_idmint_shape_of(base, jsonb_strip_nulls(jsonb_build_object(
         'epoch_ms', CASE WHEN epoch IS NULL THEN epoch_ms WHEN epoch_ms IS NOT NULL OR epoch < 'epoch' THEN -1
-                         ELSE idmint_nearest_tick(epoch, 0, 1, 16725225600000) END,
+                         ELSE _idmint_nearest_tick(epoch, 0, 1, 16725225600000) END,
         'tick_ms', tick_ms, 'time_bits', time_bits, 'node_bits', node_bits, 'worker_bits', worker_bits,
         'sequence_bits', sequence_bits, 'sequence_first', sequence_first, 'era', era)))).name;

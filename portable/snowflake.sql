@@ -3,48 +3,48 @@
 CREATE DOMAIN snowflake AS bigint;
 
 CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
-    RETURN idmint_generate(idmint_shape_of(layout), NULL);
+    RETURN _idmint_generate(_idmint_shape_of(layout), NULL);
 
 -- Inlining the generator costs more than an INSERT, and many ORMs have each INSERT planned anew. PL/pgSQL inlines it once a
 -- session. The definer's rights serve only to look into this schema. Names are qualified and exact, so no search path matters.
-CREATE FUNCTION idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
 BEGIN
     RETURN @extschema@.snowflake_nextval('twitter'::@extschema@.id_layout);
 END
 $$;
 
 CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN idmint_next_twitter()
-                ELSE idmint_generate(idmint_shape_of(layout), node) END;
+    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN _idmint_next_twitter()
+                ELSE _idmint_generate(_idmint_shape_of(layout), node) END;
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
-    SELECT idmint_generate(shape, NULL)
-      FROM idmint_shape_of(layout) AS shape, generate_series(1, CASE
+    SELECT _idmint_generate(shape, NULL)
+      FROM _idmint_shape_of(layout) AS shape, generate_series(1, CASE
                WHEN count BETWEEN 0 AND 100000000 THEN count
-               ELSE idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
+               ELSE _idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
 END;
 
 CREATE FUNCTION snowflake_timestamp(id bigint, layout id_layout DEFAULT 'twitter') RETURNS timestamptz IMMUTABLE PARALLEL SAFE
-    RETURN idmint_time_of(id, idmint_shape_of(layout));
+    RETURN _idmint_time_of(id, _idmint_shape_of(layout));
 
 CREATE FUNCTION snowflake_node(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
-    RETURN idmint_part_of(id, idmint_shape_of(layout), 'node');
+    RETURN _idmint_part_of(id, _idmint_shape_of(layout), 'node');
 
 CREATE FUNCTION snowflake_sequence(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
-    RETURN idmint_part_of(id, idmint_shape_of(layout), 'sequence');
+    RETURN _idmint_part_of(id, _idmint_shape_of(layout), 'sequence');
 
 CREATE FUNCTION snowflake_era(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer IMMUTABLE PARALLEL SAFE
-    RETURN idmint_part_of(id, idmint_shape_of(layout), 'era');
+    RETURN _idmint_part_of(id, _idmint_shape_of(layout), 'era');
 
 CREATE FUNCTION snowflake_make(at timestamptz, node integer, sequence integer, layout id_layout DEFAULT 'twitter') RETURNS bigint
-    IMMUTABLE PARALLEL SAFE RETURN idmint_make(at, node, sequence, idmint_shape_of(layout));
+    IMMUTABLE PARALLEL SAFE RETURN _idmint_make(at, node, sequence, _idmint_shape_of(layout));
 
 CREATE FUNCTION snowflake_min(at timestamptz, layout id_layout DEFAULT 'twitter') RETURNS bigint IMMUTABLE PARALLEL SAFE
-    RETURN idmint_end_of_tick(at, idmint_shape_of(layout), false);
+    RETURN _idmint_end_of_tick(at, _idmint_shape_of(layout), false);
 
 CREATE FUNCTION snowflake_max(at timestamptz, layout id_layout DEFAULT 'twitter') RETURNS bigint IMMUTABLE PARALLEL SAFE
-    RETURN idmint_end_of_tick(at, idmint_shape_of(layout), true);
+    RETURN _idmint_end_of_tick(at, _idmint_shape_of(layout), true);
 
 CREATE FUNCTION snowflake_between(id bigint, since timestamptz, until timestamptz DEFAULT 'infinity', layout id_layout DEFAULT 'twitter')
-    RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN idmint_within(id, since, until, idmint_shape_of(layout));
+    RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN _idmint_within(id, since, until, _idmint_shape_of(layout));

@@ -1,7 +1,7 @@
 -- ULIDs, as their 26 characters.
 
 CREATE DOMAIN ulid AS text COLLATE "C"
-    CHECK (idmint_syntax(value, '^[0-7][0-9A-HJKMNP-TV-Z]{25}$', 'ULID', 'Write the 26 characters of a ULID, in capitals.') = value);
+    CHECK (_idmint_syntax(value, '^[0-7][0-9A-HJKMNP-TV-Z]{25}$', 'ULID', 'Write the 26 characters of a ULID, in capitals.') = value);
 
 CREATE FUNCTION ulid_encode(id uuid) RETURNS text IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
@@ -15,7 +15,7 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION idmint_from_base32(digits text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+CREATE FUNCTION _idmint_from_base32(digits text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
     bits varbit := '';
 BEGIN
@@ -27,23 +27,23 @@ END
 $$;
 
 CREATE FUNCTION ulid_decode(ulid text) RETURNS uuid IMMUTABLE PARALLEL SAFE
-    RETURN idmint_from_base32(btrim(idmint_syntax(
+    RETURN _idmint_from_base32(btrim(_idmint_syntax(
         ulid, '(?i)^[[:space:]]*[0-7][0-9A-HJKMNP-TV-Z]{25}[[:space:]]*$', 'ULID',
         'A ULID is 26 digits and letters, without I, L, O and U, and starts with 0 to 7.'), E' \t\r\n\f\013'));
 
 CREATE FUNCTION ulid_generate() RETURNS ulid VOLATILE PARALLEL SAFE RETURN ulid_encode(uuidv7_generate());
 
-CREATE FUNCTION ulid_timestamp(ulid text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE RETURN idmint_leading_time(ulid_decode(ulid));
+CREATE FUNCTION ulid_timestamp(ulid text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE RETURN _idmint_leading_time(ulid_decode(ulid));
 
 CREATE FUNCTION ulid_timestamp(id ulid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
-    RETURN idmint_leading_time(idmint_from_base32(id::text));
+    RETURN _idmint_leading_time(_idmint_from_base32(id::text));
 
 CREATE FUNCTION ulid_min(at timestamptz) RETURNS ulid IMMUTABLE PARALLEL SAFE
-    RETURN ulid_encode(idmint_uuid(idmint_millis(at), '00000000000000000000'));
+    RETURN ulid_encode(_idmint_uuid(_idmint_millis(at), '00000000000000000000'));
 
 CREATE FUNCTION ulid_max(at timestamptz) RETURNS ulid IMMUTABLE PARALLEL SAFE
-    RETURN ulid_encode(idmint_uuid(idmint_millis(at), 'ffffffffffffffffffff'));
+    RETURN ulid_encode(_idmint_uuid(_idmint_millis(at), 'ffffffffffffffffffff'));
 
 CREATE FUNCTION ulid_between(id ulid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean IMMUTABLE PARALLEL SAFE
-    RETURN id::text >= ulid_encode(idmint_uuid((idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[1], '00000000000000000000'))
-       AND id::text <= ulid_encode(idmint_uuid((idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], 'ffffffffffffffffffff'));
+    RETURN id::text >= ulid_encode(_idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[1], '00000000000000000000'))
+       AND id::text <= ulid_encode(_idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], 'ffffffffffffffffffff'));

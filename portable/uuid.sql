@@ -1,10 +1,10 @@
 -- Version 7 UUIDs. The 12 bits after the millisecond hold its fraction, so that they sort by the microsecond.
 
-CREATE FUNCTION idmint_uuid(millis bigint, rest text) RETURNS uuid IMMUTABLE PARALLEL SAFE
-    RETURN (idmint_hex(millis, 12) || rest)::uuid;
+CREATE FUNCTION _idmint_uuid(millis bigint, rest text) RETURNS uuid IMMUTABLE PARALLEL SAFE
+    RETURN (_idmint_hex(millis, 12) || rest)::uuid;
 
-CREATE FUNCTION idmint_millis(at timestamptz) RETURNS bigint IMMUTABLE PARALLEL SAFE
-    RETURN idmint_nearest_tick(at, 0, 1, 281474976710655);
+CREATE FUNCTION _idmint_millis(at timestamptz) RETURNS bigint IMMUTABLE PARALLEL SAFE
+    RETURN _idmint_nearest_tick(at, 0, 1, 281474976710655);
 
 CREATE FUNCTION uuidv7_at(at timestamptz) RETURNS uuid VOLATILE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,21 +26,21 @@ CREATE FUNCTION uuidv4() RETURNS uuid VOLATILE PARALLEL SAFE RETURN gen_random_u
 CREATE FUNCTION uuid_version(id uuid) RETURNS integer IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN get_byte(uuid_send(id), 8) >> 6 = 2 THEN get_byte(uuid_send(id), 6) >> 4 END;
 
-CREATE FUNCTION idmint_leading_time(id uuid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
-    RETURN idmint_time(('x'::text || encode(uuid_send(id), 'hex'::text))::bit(48)::bigint);
+CREATE FUNCTION _idmint_leading_time(id uuid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
+    RETURN _idmint_time(('x'::text || encode(uuid_send(id), 'hex'::text))::bit(48)::bigint);
 
 CREATE FUNCTION uuidv7_timestamp(id uuid) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
-    RETURN CASE uuid_version(id) WHEN 7 THEN idmint_leading_time(id) END;
+    RETURN CASE uuid_version(id) WHEN 7 THEN _idmint_leading_time(id) END;
 
 CREATE FUNCTION uuidv7_counter(id uuid) RETURNS integer IMMUTABLE PARALLEL SAFE
-    RETURN CASE uuid_version(id) WHEN 7 THEN idmint_unhex(substr(id::text, 16, 3)) END;
+    RETURN CASE uuid_version(id) WHEN 7 THEN _idmint_unhex(substr(id::text, 16, 3)) END;
 
 CREATE FUNCTION uuidv7_min(at timestamptz) RETURNS uuid IMMUTABLE PARALLEL SAFE
-    RETURN idmint_uuid(idmint_millis(at), '70008000000000000000');
+    RETURN _idmint_uuid(_idmint_millis(at), '70008000000000000000');
 
 CREATE FUNCTION uuidv7_max(at timestamptz) RETURNS uuid IMMUTABLE PARALLEL SAFE
-    RETURN idmint_uuid(idmint_millis(at), '7fffbfffffffffffffff');
+    RETURN _idmint_uuid(_idmint_millis(at), '7fffbfffffffffffffff');
 
 CREATE FUNCTION uuidv7_between(id uuid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean IMMUTABLE PARALLEL SAFE
-    RETURN id >= idmint_uuid((idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[1], '70008000000000000000')
-       AND id <= idmint_uuid((idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], '7fffbfffffffffffffff');
+    RETURN id >= _idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[1], '70008000000000000000')
+       AND id <= _idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], '7fffbfffffffffffffff');

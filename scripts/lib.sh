@@ -1,4 +1,4 @@
-# What the scripts share: finding PostgreSQL, and installing what is missing.
+# What the scripts share: building, and installing what is missing.
 # shellcheck shell=bash
 
 set -euo pipefail
@@ -41,52 +41,6 @@ need_packages() {
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# The major version of PostgreSQL that this system's package manager offers.
-system_version() {
-    apt-cache show postgresql >/dev/null 2>&1 || as_root apt-get update -qq >&2
-    apt-cache depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9]*\)$/\1/p' | head -n 1
-}
-
-# Installs a package of conda-forge's into a folder of its own, and prints that folder.
-conda_prefix() {
-    local prefix=$CACHE/${1/=/-}
-    if [[ ! -e $prefix/.complete ]]; then
-        have micromamba || die "$1 comes from conda-forge: please install micromamba"
-        say "installing $1 from conda-forge into $prefix"
-        rm -rf "$prefix"
-        micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$1" >&2
-        touch "$prefix/.complete"
-    fi
-    echo "$prefix"
-}
-
-# Installs Debian's server without the cluster that its package would create and start.
-need_debian_server() {
-    local setting=/etc/postgresql-common/createcluster.d/idmint.conf
-    [[ ! -x /usr/lib/postgresql/$1/bin/postgres ]] || return 0
-    need_packages postgresql-common
-    echo 'create_main_cluster = false' | as_root install -D -m 644 /dev/stdin "$setting"
-    (
-        trap 'as_root rm -f "$setting"' EXIT
-        need_packages "postgresql-$1"
-    )
-}
-
-# Prints the pg_config of major version $1, or of the system's, installing it if need be.
-pg_config_of() {
-    local major=${1:-$(system_version)}
-    [[ $major =~ ^1[4-8]$ ]] || die "idmint runs on PostgreSQL 14 to 18, not on '$major'"
-    if [[ -x /usr/lib/postgresql/$major/bin/postgres || $major == "$(system_version)" ]]; then
-        need_debian_server "$major"
-        need_packages "postgresql-server-dev-$major"
-        echo "/usr/lib/postgresql/$major/bin/pg_config"
-    else
-        local prefix
-        prefix=$(conda_prefix "postgresql=$major")
-        echo "$prefix/bin/pg_config"
-    fi
-}
-
 # Installs version $2 of the program $1 from crates.io, unless the PATH has it.
 need_cargo_tool() {
     [[ $("$1" --version 2>/dev/null) != *" $2" ]] || return 0
@@ -94,7 +48,7 @@ need_cargo_tool() {
     [[ ! -x $CACHE/$1-$2/bin/$1 ]] || return 0
     say "installing $1 $2 into $CACHE, which takes some minutes"
     need_packages pkg-config libssl-dev
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$CACHE/$1-$2" "$1@$2"
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --ignore-rust-version --debug --root "$CACHE/$1-$2" "$1@$2"
 }
 
 # Installs the drivers and the linters that come from npm and PyPI.
@@ -130,7 +84,7 @@ built_for() {
 sources_for() {
     {
         "$1" --version --includedir-server
-        find Cargo.* build.rs idmint.control ids src sql -type f | LC_ALL=C sort | xargs cat
+        find Cargo.* build.rs idmint.control ids src sql -type f ! -name "*--$VERSION.sql" | LC_ALL=C sort | xargs cat
     } | cksum
 }
 
@@ -148,7 +102,7 @@ check_build_tools() {
     local major headers missing=()
     major=$(major_of "$1")
     headers=$("$1" --includedir-server)
-    [[ $major =~ ^1[4-8]$ ]] || die "idmint runs on PostgreSQL 14 to 18, not on $major"
+    [[ $major =~ ^1[4-9]$ ]] || die "idmint runs on PostgreSQL 14 to 19, not on $major"
     have cargo || missing+=("Rust $(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml), with cargo;")
     have cc || missing+=("a C compiler (Debian: gcc);")
     have clang || missing+=("clang and its library (Debian: clang, libclang-dev);")
@@ -160,16 +114,14 @@ check_build_tools() {
     ((${#missing[@]} == 0)) || die "missing: ${missing[*]} make build installs Debian's packages"
 }
 
-# Runs cargo's command $2 for that server.
+# Runs cargo's command $2 for that server. pgrx asks for Rust 1.96, but needs nothing that 1.95 lacks.
 cargo_for() {
     local major
     major=$(major_of "$1")
     PGRX_PG_CONFIG_PATH=$("$1" --bindir)/pg_config \
-        cargo "$2" --locked --no-default-features --features "pg$major" "${@:3}"
+        cargo "$2" --locked --ignore-rust-version --no-default-features --features "pg$major" "${@:3}"
 }
 
-# Prints the files that $1 lists, which are in the folder sql.
-join_sql() {
-    local file
-    while read -r file; do cat "sql/$file" && echo; done <"$1"
-}
+
+# shellcheck source=servers.sh
+source scripts/servers.sh

@@ -16,7 +16,7 @@ $$;
 
 -- The procedures name their schema, and some run with a superuser's rights. If it were renamed they
 -- would fail, or call whatever its owner put in a new schema of the old name.
-CREATE FUNCTION idmint_keep_schema_name() RETURNS event_trigger
+CREATE FUNCTION _idmint_keep_schema_name() RETURNS event_trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace
@@ -27,9 +27,9 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION idmint_keep_schema_name() IS 'internal: refuses to rename the extension''s schema';
+COMMENT ON FUNCTION _idmint_keep_schema_name() IS 'internal: refuses to rename the extension''s schema';
 
 CREATE EVENT TRIGGER idmint_keep_schema_name ON ddl_command_end
-    WHEN TAG IN ('ALTER SCHEMA') EXECUTE FUNCTION idmint_keep_schema_name();
+    WHEN TAG IN ('ALTER SCHEMA') EXECUTE FUNCTION _idmint_keep_schema_name();
 ALTER EVENT TRIGGER idmint_keep_schema_name ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER idmint_keep_schema_name IS 'refuses to rename the extension''s schema';

@@ -34,6 +34,16 @@ jobs:
           key: ${{ matrix.pg }}
       - run: make test PG="${{ matrix.pg }}"
 
+  # Only Debian has a server of this version.
+  postgresql-19:
+    runs-on: ubuntu-24.04
+    container: rust:1.95-bookworm
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup component add clippy rustfmt
+      - run: make test PG=19
+
   # The server tests need Linux, for libfaketime and apt. This runs all that does not.
   macos:
     name: PostgreSQL 18 on macOS

@@ -2,6 +2,7 @@
 //!
 //! `scripts/with-postgres` provides the installation, through `IDMINT_BINDIR`.
 
+mod databases;
 mod pooler;
 mod server;
 mod session;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use databases::{VERSION, portable_script};
 pub use pooler::Pooler;
 pub use server::{Server, Stop};
 pub use session::Session;
@@ -23,16 +25,6 @@ pub fn bindir() -> PathBuf {
 pub fn major() -> u32 {
     let version = output(Command::new(bindir().join("pg_config")).arg("--version"));
     version["PostgreSQL ".len()..][..2].parse().unwrap()
-}
-
-/// Whether the PostgreSQL under test has this extension. If not, it says that the test is skipped.
-pub fn has_extension(name: &str) -> bool {
-    let shared = output(Command::new(bindir().join("pg_config")).arg("--sharedir"));
-    let found = Path::new(&format!("{shared}/extension/{name}.control")).exists();
-    if !found {
-        eprintln!("skipped: this PostgreSQL has no {name}");
-    }
-    found
 }
 
 /// A file of this project.
@@ -57,4 +49,13 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// Fails at the first line in which two long texts differ.
+#[track_caller]
+pub fn assert_same(found: &[String], expected: &[String]) {
+    let line = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
+    let around =
+        |lines: &[String]| lines[line.saturating_sub(3)..lines.len().min(line + 4)].join("\n");
+    assert!(found == expected, "found:\n{}\n\nexpected:\n{}", around(found), around(expected));
 }

@@ -11,7 +11,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, Uid, User};
 use tempfile::TempDir;
 
-use crate::{Session, bindir, eventually, output, project};
+use crate::{Session, bindir, eventually, output};
 
 const SETTINGS: &str = "
     listen_addresses = ''
@@ -146,7 +146,16 @@ impl Server {
 
     /// Puts this server's clock `offset` seconds from the real one.
     pub fn set_clock(&self, offset: f64) {
-        fs::write(self.path("clock.new"), format!("{offset:+}\n")).unwrap();
+        self.write_clock(&format!("{offset:+}"));
+    }
+
+    /// Stops this server's clock at a second of the first hour of 2030.
+    pub fn stop_clock(&self, second: u32) {
+        self.write_clock(&format!("2030-01-01 00:{:02}:{:02}", second / 60, second % 60));
+    }
+
+    fn write_clock(&self, reading: &str) {
+        fs::write(self.path("clock.new"), format!("{reading}\n")).unwrap();
         fs::rename(self.path("clock.new"), self.path("clock")).unwrap();
     }
 
@@ -154,7 +163,7 @@ impl Server {
     pub fn resume(&mut self) {
         let mut postgres = self.owner_command("postgres");
         postgres.args(["-D", "data", "-k", self.host()]).stderr(append(&self.path("log")));
-        postgres.env("RUST_BACKTRACE", "1").envs(self.environment.clone());
+        postgres.env("RUST_BACKTRACE", "1").env("TZ", "UTC").envs(self.environment.clone());
         if self.path("clock").exists() {
             // The loader itself expands $LIB.
             postgres.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1");
@@ -221,38 +230,6 @@ impl Server {
     /// The connection string of [`Server::connect`].
     pub fn conninfo(&self) -> String {
         format!("host={} port=5432 user=postgres dbname=postgres", self.host())
-    }
-
-    /// Creates a database that belongs to an ordinary role, who installs idmint in it.
-    pub fn database_of(&self, role: &str, name: &str) -> Session {
-        let mut admin = self.connect();
-        if admin.int(&format!("SELECT count(*) FROM pg_roles WHERE rolname = '{role}'")) == 0 {
-            admin.run(&format!("CREATE ROLE {role} LOGIN"));
-        }
-        admin.run(&format!("CREATE DATABASE {name} OWNER {role}"));
-        let mut session = self.connect_as(&format!("dbname={name} user={role}"));
-        session.run("CREATE EXTENSION idmint");
-        session
-    }
-
-    /// The same, with the SQL-only edition in `schema`, which is on the role's search path.
-    pub fn portable_database_of(&self, role: &str, name: &str, schema: &str) -> Session {
-        let mut session = self.database_of(role, name);
-        session.run(&format!(
-            "DROP EXTENSION idmint; CREATE SCHEMA IF NOT EXISTS {schema};
-             ALTER DATABASE {name} SET search_path = public, {schema}; SET search_path = {schema}"
-        ));
-        output(Command::new(project("scripts/portable")).arg(self.host()));
-        session.run(&fs::read_to_string(self.path("idmint-portable.sql")).unwrap());
-        self.connect_as(&format!("dbname={name} user={role}"))
-    }
-
-    /// Dumps a database and restores it into a new one, both as its owner.
-    pub fn dump_and_restore(&self, role: &str, from: &str, to: &str) -> Session {
-        output(self.command("pg_dump").args(["-U", role, "-Fc", "-f", "dump", from]));
-        self.connect().run(&format!("CREATE DATABASE {to} OWNER {role}"));
-        output(self.command("pg_restore").args(["-U", role, "--exit-on-error", "-d", to, "dump"]));
-        self.connect_as(&format!("dbname={to} user={role}"))
     }
 
     /// One of PostgreSQL's programs, or any other by its full path, aimed at this server alone.

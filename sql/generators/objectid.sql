@@ -9,7 +9,7 @@ CREATE FUNCTION objectid_generate() RETURNS objectid
 COMMENT ON FUNCTION objectid_generate() IS 'objectid_nextval(), under a name that no ORM takes for a sequence';
 
 CREATE FUNCTION objectid_timestamp(id objectid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_timestamp_wrapper';
 COMMENT ON FUNCTION objectid_timestamp(objectid) IS 'the second in which an ObjectId was made';
 
@@ -32,19 +32,19 @@ CREATE FUNCTION objectid_max(at timestamptz) RETURNS objectid
 COMMENT ON FUNCTION objectid_max(timestamptz) IS 'the highest ObjectId of the nearest second';
 
 -- Any 12 bytes are an ObjectId, so no single bound can make a range empty: each end sees both.
-CREATE FUNCTION idmint_objectid_first(since timestamptz, until timestamptz) RETURNS objectid
+CREATE FUNCTION _idmint_objectid_first(since timestamptz, until timestamptz) RETURNS objectid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_first_wrapper';
-COMMENT ON FUNCTION idmint_objectid_first(timestamptz, timestamptz)
+COMMENT ON FUNCTION _idmint_objectid_first(timestamptz, timestamptz)
     IS 'internal: the lowest ObjectId in a range of time';
 
-CREATE FUNCTION idmint_objectid_last(since timestamptz, until timestamptz) RETURNS objectid
+CREATE FUNCTION _idmint_objectid_last(since timestamptz, until timestamptz) RETURNS objectid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_last_wrapper';
-COMMENT ON FUNCTION idmint_objectid_last(timestamptz, timestamptz)
+COMMENT ON FUNCTION _idmint_objectid_last(timestamptz, timestamptz)
     IS 'internal: the highest ObjectId in a range of time';
 
 CREATE FUNCTION objectid_between(
     id objectid, since timestamptz, until timestamptz DEFAULT 'infinity'
-) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
-    RETURN id >= idmint_objectid_first(since, until) AND id <= idmint_objectid_last(since, until);
+) RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint_between_support
+    RETURN id >= _idmint_objectid_first(since, until) AND id <= _idmint_objectid_last(since, until);
 COMMENT ON FUNCTION objectid_between(objectid, timestamptz, timestamptz)
     IS 'whether an ObjectId is from since up to, but not at, until; uses an index on id';

@@ -13,7 +13,7 @@ CREATE FUNCTION sonyflake_batch(count integer, layout id_layout DEFAULT 'sonyfla
 COMMENT ON FUNCTION sonyflake_batch(integer, id_layout) IS 'the next count IDs of this node';
 
 CREATE FUNCTION sonyflake_timestamp(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'flake_timestamp_wrapper';
 COMMENT ON FUNCTION sonyflake_timestamp(bigint, id_layout) IS 'when an ID was issued';
 
@@ -48,11 +48,11 @@ CREATE FUNCTION sonyflake_between(
     id bigint, since timestamptz, until timestamptz DEFAULT 'infinity',
     layout id_layout DEFAULT 'sonyflake'
 ) RETURNS boolean
-    IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
-    RETURN (id > idmint_last_before(since, layout) AND id <= idmint_last_before(until, layout))
-        OR (idmint_has_era(layout)
-            AND id >= idmint_second_era_from(since, layout)
-            AND id < idmint_second_era_from(until, layout));
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint_between_support
+    RETURN (id > _idmint_last_before(since, layout) AND id <= _idmint_last_before(until, layout))
+        OR (_idmint_has_era(layout)
+            AND id >= _idmint_second_era_from(since, layout)
+            AND id < _idmint_second_era_from(until, layout));
 COMMENT ON FUNCTION sonyflake_between(bigint, timestamptz, timestamptz, id_layout)
     IS 'whether an ID was issued from since up to, but not at, until; uses an index on id';
 

@@ -9,7 +9,7 @@ CREATE FUNCTION typeid_prefix(id typeid) RETURNS text
 COMMENT ON FUNCTION typeid_prefix(typeid) IS 'the type in a TypeID';
 
 CREATE FUNCTION typeid_timestamp(id typeid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_timestamp_wrapper';
 COMMENT ON FUNCTION typeid_timestamp(typeid) IS 'the time in a TypeID whose UUID is of version 7, else NULL';
 

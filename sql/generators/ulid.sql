@@ -5,7 +5,7 @@ CREATE FUNCTION ulid_generate() RETURNS ulid
 COMMENT ON FUNCTION ulid_generate() IS 'a ULID above all earlier ones, which is a version 7 UUID too';
 
 CREATE FUNCTION ulid_timestamp(id ulid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_time_wrapper';
 COMMENT ON FUNCTION ulid_timestamp(ulid) IS 'the time in a ULID';
 
@@ -18,7 +18,7 @@ CREATE FUNCTION ulid_max(at timestamptz) RETURNS ulid
 COMMENT ON FUNCTION ulid_max(timestamptz) IS 'the highest ULID of the nearest millisecond';
 
 CREATE FUNCTION ulid_between(id ulid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean
-    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_between_wrapper';
 COMMENT ON FUNCTION ulid_between(ulid, timestamptz, timestamptz)
     IS 'whether a ULID is from since up to, but not at, until; uses an index on id';

@@ -82,7 +82,7 @@ END;
 COMMENT ON FUNCTION uuid_parts(uuid) IS 'all the fields of a UUID; NULL where its version has none';
 
 CREATE FUNCTION uuidv7_timestamp(id uuid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT idmint_between_support
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint_between_support
     LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_timestamp_wrapper';
 COMMENT ON FUNCTION uuidv7_timestamp(uuid) IS 'the time of a version 7 UUID, else NULL';
 
@@ -110,14 +110,14 @@ CREATE FUNCTION uuidv7_max(at timestamptz) RETURNS uuid
 COMMENT ON FUNCTION uuidv7_max(timestamptz)
     IS 'the highest version 7 UUID of the nearest millisecond';
 
-CREATE FUNCTION idmint_uuidv7_from(at timestamptz) RETURNS uuid
+CREATE FUNCTION _idmint_uuidv7_from(at timestamptz) RETURNS uuid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_from_wrapper';
-COMMENT ON FUNCTION idmint_uuidv7_from(timestamptz)
+COMMENT ON FUNCTION _idmint_uuidv7_from(timestamptz)
     IS 'internal: the lowest version 7 UUID from a time on, or the maximal UUID';
 
 CREATE FUNCTION uuidv7_between(id uuid, since timestamptz, until timestamptz DEFAULT 'infinity')
-    RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT idmint_between_support
-    RETURN id >= idmint_uuidv7_from(since) AND id < idmint_uuidv7_from(until)
+    RETURNS boolean IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint_between_support
+    RETURN id >= _idmint_uuidv7_from(since) AND id < _idmint_uuidv7_from(until)
        AND id <= uuidv7_max(greatest(until, 'epoch'::timestamptz) - interval '1 microsecond');
 COMMENT ON FUNCTION uuidv7_between(uuid, timestamptz, timestamptz)
     IS 'whether a version 7 UUID is from since up to, but not at, until; uses an index on id';

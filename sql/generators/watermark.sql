@@ -33,20 +33,20 @@ CREATE FUNCTION idmint_reset_clock() RETURNS void
 COMMENT ON FUNCTION idmint_reset_clock()
     IS 'returns the generators to the clock after it was wrongly ahead; run it in each database';
 
-CREATE FUNCTION idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
+CREATE FUNCTION _idmint_leads() RETURNS TABLE (of text, reached timestamptz, explained timestamptz)
     VOLATILE ROWS 3 LANGUAGE c AS 'MODULE_PATHNAME', 'leads_wrapper';
-COMMENT ON FUNCTION idmint_leads()
+COMMENT ON FUNCTION _idmint_leads()
     IS 'internal: how far the counters and watermarks have come, and how far bursts and restarts could take them';
 
-CREATE FUNCTION idmint_status_rows() RETURNS TABLE (
+CREATE FUNCTION _idmint_status_rows() RETURNS TABLE (
     layout text, node integer, node_source text, lead_seconds float8, ids_per_second bigint,
     ends_at timestamptz, waits bigint, clock_regressions bigint
 ) VOLATILE PARALLEL RESTRICTED ROWS 8 LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_status_rows_wrapper';
-COMMENT ON FUNCTION idmint_status_rows() IS 'internal: the rows of idmint_status';
+COMMENT ON FUNCTION _idmint_status_rows() IS 'internal: the rows of idmint_status';
 
 CREATE VIEW idmint_status AS
 SELECT layout, node, node_source, pg_catalog.make_interval(secs => lead_seconds) AS clock_lead,
        ids_per_second, ends_at, waits, clock_regressions
-  FROM idmint_status_rows();
+  FROM _idmint_status_rows();
 COMMENT ON VIEW idmint_status IS 'for each preset and each custom layout in use: this session''s node, the lead over the clock, and limits';
 GRANT SELECT ON idmint_status TO PUBLIC;

@@ -1,6 +1,6 @@
 -- Moving the generators past the IDs that the tables hold.
 
-CREATE FUNCTION idmint_generated_columns(passive boolean)
+CREATE FUNCTION _idmint_generated_columns(passive boolean)
 RETURNS TABLE (tbl regclass, col name, attnum smallint, layout id_layout, inherited boolean)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE candidates AS MATERIALIZED (
@@ -10,7 +10,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            AND (atthasdef OR typdefaultbin IS NOT NULL)
     ), found (rel, name, layout) AS (
         SELECT attrelid, attname, layout
-          FROM candidates, @extschema@.idmint_read_default(attrelid::regclass, attnum, passive) AS layout
+          FROM candidates, @extschema@._idmint_read_default(attrelid::regclass, attnum, passive) AS layout
          WHERE layout IS NOT NULL
         UNION
         -- A partition gets IDs through its parent, whatever its own default is.
@@ -20,7 +20,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name) JOIN pg_class ON oid = rel
      WHERE relpersistence = 'p' OR relpersistence = 'u' AND NOT pg_is_in_recovery()
 $$;
-COMMENT ON FUNCTION idmint_generated_columns(boolean)
+COMMENT ON FUNCTION _idmint_generated_columns(boolean)
     IS 'internal: the columns that take their values from a 64-bit generator';
 
 CREATE FUNCTION idmint_advance() RETURNS timestamptz
@@ -28,11 +28,11 @@ SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     newest record;
 BEGIN
-    SELECT tbl, col, at + @extschema@.idmint_tick(layout) AS passed INTO newest
-      FROM @extschema@.idmint_generated_columns(false), @extschema@.idmint_newest_id(tbl, attnum, layout) AS at
+    SELECT tbl, col, at + @extschema@._idmint_tick(layout) AS passed INTO newest
+      FROM @extschema@._idmint_generated_columns(false), @extschema@._idmint_newest_id(tbl, attnum, layout) AS at
      ORDER BY passed DESC NULLS LAST LIMIT 1;
     IF newest.passed - interval '24 hours'
-       > (SELECT greatest(clock_timestamp(), reached) FROM @extschema@.idmint_leads() WHERE of = 'counters') THEN
+       > (SELECT greatest(clock_timestamp(), reached) FROM @extschema@._idmint_leads() WHERE of = 'counters') THEN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('table %s holds an ID more than a day ahead', newest.tbl),
             DETAIL = format('The newest ID in column "%s" is of %s.', newest.col, newest.passed),

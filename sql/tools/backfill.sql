@@ -1,7 +1,7 @@
 -- Giving existing rows IDs of their own times.
 
 -- One pass over the rows in order of time, beside one over the IDs that are taken.
-CREATE FUNCTION idmint_backfill_batches(
+CREATE FUNCTION _idmint_backfill_batches(
     tbl regclass, col name, time_col name, node integer, layout id_layout, batch_size integer,
     horizon timestamptz,
     OUT parts oid[], OUT places tid[], OUT times timestamptz[], OUT numbers bigint[]
@@ -23,7 +23,7 @@ BEGIN
         node := coalesce(node, @extschema@.snowflake_node(@extschema@.snowflake_nextval(layout), layout));
         OPEN taken_ids NO SCROLL FOR EXECUTE format(
             'SELECT %1$I # $1 FROM %2$s WHERE %1$I IS NOT NULL ORDER BY 1',
-            col, @extschema@.idmint_backfill_root(tbl, col)) USING flip;
+            col, @extschema@._idmint_backfill_root(tbl, col)) USING flip;
         FETCH taken_ids INTO taken;
     ELSE
         number := uuid_hash_extended(@extschema@.uuidv4(), 0) >> 1;
@@ -34,7 +34,7 @@ BEGIN
     LOOP
         IF is_flake THEN
             LOOP
-                number := @extschema@.idmint_next_after(number, at, node, layout);
+                number := @extschema@._idmint_next_after(number, at, node, layout);
                 IF number # flip >= first_live THEN
                     -- Live inserts own these ticks, so the time and sequence come from their counter.
                     SELECT @extschema@.snowflake_make(issued_at, node, sequence, layout) INTO number
@@ -72,12 +72,12 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION idmint_backfill_batches(regclass, name, name, integer, id_layout, integer, timestamptz)
+COMMENT ON FUNCTION _idmint_backfill_batches(regclass, name, name, integer, id_layout, integer, timestamptz)
     IS 'internal: the rows to fill and their IDs, a batch at a time';
 
 -- The subqueries hide the arrays' length, and the tests cannot use an index: either could lead
 -- the planner away from fetching each row by its place, and to a scan for every batch.
-CREATE FUNCTION idmint_backfill_updates(col name, time_col name, id_at text, parts oid[])
+CREATE FUNCTION _idmint_backfill_updates(col name, time_col name, id_at text, parts oid[])
 RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(
         'UPDATE ONLY %1$s AS target SET %2$I = %4$s
@@ -92,20 +92,20 @@ RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS 
         part::regclass, col, time_col, id_at, part)
       FROM (SELECT DISTINCT unnest(parts)) AS tables (part)
 $$;
-COMMENT ON FUNCTION idmint_backfill_updates(name, name, text, oid[])
+COMMENT ON FUNCTION _idmint_backfill_updates(name, name, text, oid[])
     IS 'internal: the statements that store a batch, one for each table or partition in it';
 
-CREATE FUNCTION idmint_backfill_claim(tbl regclass, col name) RETURNS void
+CREATE FUNCTION _idmint_backfill_claim(tbl regclass, col name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF NOT pg_try_advisory_xact_lock(hashtextextended(format('idmint %s %I', @extschema@.idmint_backfill_root(tbl, col)::oid, col), 0)) THEN
+    IF NOT pg_try_advisory_xact_lock(hashtextextended(format('idmint %s %I', @extschema@._idmint_backfill_root(tbl, col)::oid, col), 0)) THEN
         RAISE object_in_use USING
             MESSAGE = format('another session is filling column "%s" of %s', col, tbl),
             HINT = 'Let it finish.';
     END IF;
 END
 $$;
-COMMENT ON FUNCTION idmint_backfill_claim(regclass, name)
+COMMENT ON FUNCTION _idmint_backfill_claim(regclass, name)
     IS 'internal: keeps a second backfill of a column out until the transaction ends';
 
 -- A procedure that commits can have no SET clause, and the table's triggers may need the caller's
@@ -123,32 +123,32 @@ DECLARE
     stored integer;
     filled bigint;
 BEGIN
-    col := @extschema@.idmint_column_name(tbl, col);
-    time_col := @extschema@.idmint_column_name(tbl, time_col);
-    kind := @extschema@.idmint_backfill_kind(tbl, col, time_col, layout, batch_size);
+    col := @extschema@._idmint_column_name(tbl, col);
+    time_col := @extschema@._idmint_column_name(tbl, time_col);
+    kind := @extschema@._idmint_backfill_kind(tbl, col, time_col, layout, batch_size);
     -- A row that is updated meanwhile has left its place, and takes another pass.
     LOOP
-        survey := @extschema@.idmint_backfill_survey(tbl, col, time_col, node, kind.layout);
+        survey := @extschema@._idmint_backfill_survey(tbl, col, time_col, node, kind.layout);
         EXIT WHEN survey.remaining OPERATOR(pg_catalog.=) 0;
         COMMIT;
         IF kind.layout IS NOT NULL THEN
-            horizon := @extschema@.idmint_backfill_horizon(@extschema@.idmint_backfill_root(tbl, col), survey.clear_from);
+            horizon := @extschema@._idmint_backfill_horizon(@extschema@._idmint_backfill_root(tbl, col), survey.clear_from);
             COMMIT;
         END IF;
 
         filled := 0;
-        PERFORM @extschema@.idmint_backfill_claim(tbl, col);
+        PERFORM @extschema@._idmint_backfill_claim(tbl, col);
         FOR batch IN
-            SELECT * FROM @extschema@.idmint_backfill_batches(tbl, col, time_col, node, kind.layout, batch_size, horizon)
+            SELECT * FROM @extschema@._idmint_backfill_batches(tbl, col, time_col, node, kind.layout, batch_size, horizon)
         LOOP
-            FOR statement IN SELECT @extschema@.idmint_backfill_updates(col, time_col, kind.id_at, batch.parts) LOOP
+            FOR statement IN SELECT @extschema@._idmint_backfill_updates(col, time_col, kind.id_at, batch.parts) LOOP
                 -- A trigger may let the update through and put the NULL back, so the stored values are counted.
                 FOR stored IN EXECUTE statement USING batch.parts, batch.places, batch.times, batch.numbers LOOP
                     filled := filled OPERATOR(pg_catalog.+) stored;
                 END LOOP;
             END LOOP;
             COMMIT;
-            PERFORM @extschema@.idmint_backfill_claim(tbl, col);
+            PERFORM @extschema@._idmint_backfill_claim(tbl, col);
             RAISE NOTICE 'filled % of % rows', filled, survey.remaining;
         END LOOP;
 

@@ -1,6 +1,6 @@
 -- What a backfill checks, and waits for, before it changes a row.
 
-CREATE FUNCTION idmint_backfill_root(tbl regclass, col name) RETURNS regclass
+CREATE FUNCTION _idmint_backfill_root(tbl regclass, col name) RETURNS regclass
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE above (rel, height) AS (
         SELECT tbl::oid, 0
@@ -10,23 +10,23 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     )
     SELECT rel::regclass FROM above ORDER BY height DESC, rel LIMIT 1
 $$;
-COMMENT ON FUNCTION idmint_backfill_root(regclass, name)
+COMMENT ON FUNCTION _idmint_backfill_root(regclass, name)
     IS 'internal: the topmost table with this column, within which its IDs must differ';
 
 -- The definer's rights are needed to see when other roles' transactions began. One that is prepared,
 -- or has track_activities off, shows no start.
-CREATE FUNCTION idmint_backfill_writers(tbl regclass) RETURNS TABLE (transaction text, began timestamptz)
+CREATE FUNCTION _idmint_backfill_writers(tbl regclass) RETURNS TABLE (transaction text, began timestamptz)
 STRICT SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT DISTINCT CASE WHEN pid IS NULL THEN 'prepared' ELSE virtualtransaction END, xact_start
       FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
      WHERE mode = 'RowExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()
        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-       AND relation IN (SELECT @extschema@.idmint_descendants(tbl))
+       AND relation IN (SELECT @extschema@._idmint_descendants(tbl))
 $$;
-COMMENT ON FUNCTION idmint_backfill_writers(regclass) IS 'internal: the open transactions that have written to a table';
+COMMENT ON FUNCTION _idmint_backfill_writers(regclass) IS 'internal: the open transactions that have written to a table';
 
 -- A transaction as old as the rows may hold IDs of their ticks that nobody can see yet.
-CREATE FUNCTION idmint_backfill_horizon(tbl regclass, clear_from timestamptz) RETURNS timestamptz
+CREATE FUNCTION _idmint_backfill_horizon(tbl regclass, clear_from timestamptz) RETURNS timestamptz
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     horizon timestamptz := clock_timestamp();
@@ -35,24 +35,24 @@ BEGIN
     PERFORM pg_stat_clear_snapshot();
     SELECT least(horizon, min(began) FILTER (WHERE began >= clear_from)),
            array_agg(transaction) FILTER (WHERE (began >= clear_from) IS NOT TRUE)
-      INTO horizon, older FROM @extschema@.idmint_backfill_writers(tbl);
+      INTO horizon, older FROM @extschema@._idmint_backfill_writers(tbl);
     IF older IS NOT NULL THEN
         RAISE NOTICE 'waiting for transactions that may have written to % since before %', tbl, clear_from;
-        WHILE EXISTS (SELECT FROM @extschema@.idmint_backfill_writers(tbl) WHERE transaction = ANY (older || '{prepared}')) LOOP
+        WHILE EXISTS (SELECT FROM @extschema@._idmint_backfill_writers(tbl) WHERE transaction = ANY (older || '{prepared}')) LOOP
             PERFORM pg_sleep(0.05);
         END LOOP;
     END IF;
     RETURN horizon;
 END
 $$;
-COMMENT ON FUNCTION idmint_backfill_horizon(regclass, timestamptz)
+COMMENT ON FUNCTION _idmint_backfill_horizon(regclass, timestamptz)
     IS 'internal: waits for, and returns, a time from clear_from on before which all of a table''s IDs are visible';
 
-CREATE FUNCTION idmint_backfill_kind(tbl regclass, col name, time_col name, layout id_layout, batch_size integer)
+CREATE FUNCTION _idmint_backfill_kind(tbl regclass, col name, time_col name, layout id_layout, batch_size integer)
 RETURNS idmint_kind LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    kind @extschema@.idmint_kind := @extschema@.idmint_kind_of(tbl, col);
-    time_type constant regtype := @extschema@.idmint_base_type(tbl, time_col);
+    kind @extschema@.idmint_kind := @extschema@._idmint_kind_of(tbl, col);
+    time_type constant regtype := @extschema@._idmint_base_type(tbl, time_col);
     distributed boolean;
 BEGIN
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
@@ -64,9 +64,9 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'batch_size must be 1 to 1000000';
     ELSIF kind.type IS NULL OR time_type <> ALL ('{timestamptz, timestamp, date}'::regtype[]) THEN
         RAISE datatype_mismatch USING
-            MESSAGE = format('cannot fill a column of type %s from one of type %s', @extschema@.idmint_base_type(tbl, col), time_type),
+            MESSAGE = format('cannot fill a column of type %s from one of type %s', @extschema@._idmint_base_type(tbl, col), time_type),
             HINT = format('time_col must be a timestamptz, timestamp or date, and col one of: %s.',
-                          (SELECT string_agg(type::text, ', ') FROM @extschema@.idmint_kinds()));
+                          (SELECT string_agg(type::text, ', ') FROM @extschema@._idmint_kinds()));
     ELSIF distributed THEN
         RAISE feature_not_supported USING
             MESSAGE = format('cannot fill %s, which Citus manages', tbl),
@@ -74,7 +74,7 @@ BEGIN
             HINT = 'Fill it before distributing it, or call undistribute_table() first.';
     ELSIF kind.layout IS NOT NULL THEN
         layout := coalesce(layout, @extschema@.idmint_default_layout(tbl, col),
-                           @extschema@.idmint_default_layout(@extschema@.idmint_backfill_root(tbl, col), col));
+                           @extschema@.idmint_default_layout(@extschema@._idmint_backfill_root(tbl, col), col));
         IF layout IS NULL AND (SELECT atthasdef FROM pg_attribute WHERE attrelid = tbl AND attname = col COLLATE "C") THEN
             RAISE WARNING 'the default of column "%" shows no layout, so its IDs will be of layout %', col, kind.layout
                 USING HINT = 'Pass the layout argument.';
@@ -84,10 +84,10 @@ BEGIN
     RETURN kind;
 END
 $$;
-COMMENT ON FUNCTION idmint_backfill_kind(regclass, name, name, id_layout, integer)
+COMMENT ON FUNCTION _idmint_backfill_kind(regclass, name, name, id_layout, integer)
     IS 'internal: checks the arguments of a backfill, and returns the kind and layout of its IDs';
 
-CREATE FUNCTION idmint_backfill_survey(
+CREATE FUNCTION _idmint_backfill_survey(
     tbl regclass, col name, time_col name, node integer, layout id_layout,
     OUT remaining bigint, OUT clear_from timestamptz
 ) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
@@ -114,5 +114,5 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION idmint_backfill_survey(regclass, name, name, integer, id_layout)
+COMMENT ON FUNCTION _idmint_backfill_survey(regclass, name, name, integer, id_layout)
     IS 'internal: checks the rows of a backfill, and returns their number and the horizon that they need';

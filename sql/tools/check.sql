@@ -1,12 +1,12 @@
 -- The one query for an operator to monitor. It runs with a superuser's rights, so nothing here
 -- plans a query on a user's table or evaluates a user's expression.
 
-CREATE FUNCTION idmint_newest_id_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+CREATE FUNCTION _idmint_newest_id_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_ahead_wrapper';
-COMMENT ON FUNCTION idmint_newest_id_ahead(regclass, smallint, id_layout)
+COMMENT ON FUNCTION _idmint_newest_id_ahead(regclass, smallint, id_layout)
     IS 'internal, for superusers: the time of this node''s newest ID in a column, if its generator has yet to pass it';
 
-CREATE FUNCTION idmint_check_replication() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_replication() RETURNS SETOF idmint_problem
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     subscriptions constant oid[] := array(
@@ -16,8 +16,8 @@ DECLARE
     has_node boolean;
     has_watermark boolean;
 BEGIN
-    RETURN QUERY SELECT found.* FROM unnest(subscriptions) AS s, @extschema@.idmint_check_publisher(s) AS found;
-    RETURN QUERY SELECT * FROM @extschema@.idmint_check_citus();
+    RETURN QUERY SELECT found.* FROM unnest(subscriptions) AS s, @extschema@._idmint_check_publisher(s) AS found;
+    RETURN QUERY SELECT * FROM @extschema@._idmint_check_citus();
 
     -- Spock is a fork of pglogical, with the same tables.
     FOR tool IN
@@ -42,14 +42,14 @@ BEGIN
      WHERE layout = 'twitter' AND replicated AND node_source <> 'citus' AND btrim(current_setting('idmint.node_id')) = '';
 END
 $$;
-COMMENT ON FUNCTION idmint_check_replication() IS 'internal: problems between this server and others';
+COMMENT ON FUNCTION _idmint_check_replication() IS 'internal: problems between this server and others';
 
-CREATE FUNCTION idmint_check_state() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_state() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH leads AS (
         SELECT *, CASE of WHEN 'server' THEN 'file idmint.watermark' WHEN 'database' THEN '@extschema@.idmint_watermark'
                           ELSE 'the counters' END AS object
-          FROM @extschema@.idmint_leads()
+          FROM @extschema@._idmint_leads()
     )
     (SELECT 'warning', 'clock_lead', object, format('The lead over the clock is %s.', date_trunc('second', reached - clock_timestamp())),
             'IDs stay unique, but their times are ahead. Check the clock. If it was wrongly ahead before, see idmint_reset_clock().'
@@ -67,34 +67,34 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            'SELECT snowflake_nextval() gives the reason.'
       FROM @extschema@.idmint_status WHERE layout = 'twitter' AND node_source = 'invalid'
 $$;
-COMMENT ON FUNCTION idmint_check_state() IS 'internal: problems of the counters, the watermarks and the node';
+COMMENT ON FUNCTION _idmint_check_state() IS 'internal: problems of the counters, the watermarks and the node';
 
-CREATE FUNCTION idmint_check_columns() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_columns() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH generated AS (SELECT *, format('%s.%I', tbl, col) AS object FROM @extschema@.idmint_generated_columns(true))
+    WITH generated AS (SELECT *, format('%s.%I', tbl, col) AS object FROM @extschema@._idmint_generated_columns(true))
     SELECT 'error', 'ids_ahead', object, 'It holds IDs of this node that the generator has yet to pass, and could repeat.',
            'Run SELECT idmint_advance().'
-      FROM generated WHERE @extschema@.idmint_newest_id_ahead(tbl, attnum, layout) IS NOT NULL
+      FROM generated WHERE @extschema@._idmint_newest_id_ahead(tbl, attnum, layout) IS NOT NULL
     UNION ALL
     SELECT 'warning', 'layout_ending', object, format('Its layout ends at %s.', @extschema@.snowflake_timestamp(last, layout)),
            'Move to a layout with the same widths and an era, or to one with more time bits.'
       FROM generated, @extschema@.snowflake_max(now() + interval '5 years', layout) AS last
      WHERE NOT inherited AND last = @extschema@.snowflake_max('infinity'::timestamptz, layout)
 $$;
-COMMENT ON FUNCTION idmint_check_columns() IS 'internal: problems of columns that a 64-bit generator fills';
+COMMENT ON FUNCTION _idmint_check_columns() IS 'internal: problems of columns that a 64-bit generator fills';
 
-CREATE FUNCTION idmint_check_partitions() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_partitions() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH keyed AS MATERIALIZED (
         SELECT partrelid::regclass AS parent, partdefid <> 0 AS has_default, partattrs[0] AS attnum,
-               @extschema@.idmint_kind_of(partrelid::regclass, @extschema@.idmint_partition_column(partrelid::regclass)) AS kind
+               @extschema@._idmint_kind_of(partrelid::regclass, @extschema@._idmint_partition_column(partrelid::regclass)) AS kind
           FROM pg_partitioned_table
          -- One that is itself a range of its parent is meant to end.
          WHERE NOT EXISTS (SELECT FROM pg_inherits JOIN pg_partitioned_table above ON above.partrelid = inhparent
                             WHERE inhrelid = pg_partitioned_table.partrelid AND above.partstrat = 'r')
     ), known AS MATERIALIZED (
         SELECT parent, has_default, layout
-          FROM keyed, @extschema@.idmint_read_default(parent, attnum, true) AS layout
+          FROM keyed, @extschema@._idmint_read_default(parent, attnum, true) AS layout
          WHERE (kind).type IS NOT NULL AND (layout IS NOT NULL OR (kind).layout IS NULL)
     ), covered AS (
         SELECT parent, has_default, ends, steps[array_position(untils, ends)] AS step
@@ -110,9 +110,9 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            'Add more with idmint_create_partitions(), from a scheduled job.'
       FROM covered WHERE ends IS NULL OR ends < now() + step
 $$;
-COMMENT ON FUNCTION idmint_check_partitions() IS 'internal: tables that are running out of partitions';
+COMMENT ON FUNCTION _idmint_check_partitions() IS 'internal: tables that are running out of partitions';
 
-CREATE FUNCTION idmint_check_sequences() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_sequences() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- A key that has been converted keeps its sequence, but no default calls it.
     WITH keys AS MATERIALIZED (
@@ -137,15 +137,15 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            format('It has used %s%% of its values.', floor(used * 100)), 'Widen it, or move to generated IDs with idmint_convert().'
       FROM shares WHERE used >= 0.75
 $$;
-COMMENT ON FUNCTION idmint_check_sequences() IS 'internal: serial and identity keys that are running out of values';
+COMMENT ON FUNCTION _idmint_check_sequences() IS 'internal: serial and identity keys that are running out of values';
 
 CREATE FUNCTION idmint_check() RETURNS TABLE (severity text, problem text, object text, detail text, hint text)
 SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
-    SELECT * FROM @extschema@.idmint_check_replication()
-    UNION ALL SELECT * FROM @extschema@.idmint_check_state()
-    UNION ALL SELECT * FROM @extschema@.idmint_check_columns()
-    UNION ALL SELECT * FROM @extschema@.idmint_check_partitions()
-    UNION ALL SELECT * FROM @extschema@.idmint_check_sequences()
+    SELECT * FROM @extschema@._idmint_check_replication()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_state()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_columns()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_partitions()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_sequences()
     ORDER BY 1, 2, 3
 $$;
 COMMENT ON FUNCTION idmint_check() IS 'a row for each problem, with what to do about it; no row when all is well';

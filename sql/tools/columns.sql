@@ -1,6 +1,6 @@
 -- What the catalog says about a column of IDs.
 
-CREATE FUNCTION idmint_column_name(tbl regclass, col name) RETURNS name
+CREATE FUNCTION _idmint_column_name(tbl regclass, col name) RETURNS name
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- The name as it is stored wins. One that matches nothing is left for the caller to report.
     SELECT coalesce((
@@ -12,18 +12,18 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
           JOIN pg_attribute ON attrelid = tbl AND attname = spelling COLLATE "C"
          ORDER BY rank LIMIT 1), col COLLATE "C")
 $$;
-COMMENT ON FUNCTION idmint_column_name(regclass, name)
+COMMENT ON FUNCTION _idmint_column_name(regclass, name)
     IS 'internal: the stored name of a column that may be written as in SQL';
 
 CREATE FUNCTION idmint_default_layout(tbl regclass, col name) RETURNS id_layout
 STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT @extschema@.idmint_read_default(tbl, attnum, false) FROM pg_attribute
-     WHERE attrelid = tbl AND attname = @extschema@.idmint_column_name(tbl, col) COLLATE "C"
+    SELECT @extschema@._idmint_read_default(tbl, attnum, false) FROM pg_attribute
+     WHERE attrelid = tbl AND attname = @extschema@._idmint_column_name(tbl, col) COLLATE "C"
 $$;
 COMMENT ON FUNCTION idmint_default_layout(regclass, name)
     IS 'the layout of the generator in a column''s default, or NULL';
 
-CREATE FUNCTION idmint_base_type(tbl regclass, col name) RETURNS regtype
+CREATE FUNCTION _idmint_base_type(tbl regclass, col name) RETURNS regtype
 STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     base oid := (SELECT atttypid FROM pg_attribute
@@ -37,22 +37,22 @@ BEGIN
             HINT = 'A name that was created in quotes needs its exact letter case.';
     END IF;
     -- In the SQL-only edition, our own types are domains.
-    WHILE (SELECT typtype = 'd' AND oid NOT IN (SELECT type FROM @extschema@.idmint_kinds())
+    WHILE (SELECT typtype = 'd' AND oid NOT IN (SELECT type FROM @extschema@._idmint_kinds())
              FROM pg_type WHERE oid = base) LOOP
         base := (SELECT typbasetype FROM pg_type WHERE oid = base);
     END LOOP;
     RETURN base;
 END
 $$;
-COMMENT ON FUNCTION idmint_base_type(regclass, name)
+COMMENT ON FUNCTION _idmint_base_type(regclass, name)
     IS 'internal: the type of a table''s column, or the one under its domain';
 
-CREATE FUNCTION idmint_descendants(tbl regclass) RETURNS SETOF regclass
+CREATE FUNCTION _idmint_descendants(tbl regclass) RETURNS SETOF regclass
 STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE found (rel) AS (
         SELECT tbl::oid UNION SELECT inhrelid FROM found JOIN pg_inherits ON inhparent = rel
     )
     SELECT rel::regclass FROM found
 $$;
-COMMENT ON FUNCTION idmint_descendants(regclass)
+COMMENT ON FUNCTION _idmint_descendants(regclass)
     IS 'internal: a table, its partitions or children, and theirs';

@@ -18,12 +18,12 @@ CREATE TYPE idmint_kind AS (
 );
 COMMENT ON TYPE idmint_kind IS 'internal: what the tools know about a kind of ID';
 
-CREATE FUNCTION idmint_kinds() RETURNS SETOF idmint_kind
+CREATE FUNCTION _idmint_kinds() RETURNS SETOF idmint_kind
 STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT type::regtype, layout::@extschema@.id_layout, 'numeric'::regtype,
-           'ARRAY[@extschema@.idmint_last_before(key.at, key.layout)::numeric + 1,
-                  @extschema@.idmint_second_era_from(key.at, key.layout)]',
-           '@extschema@.idmint_flake_span(key.low, key.high, key.layout)',
+           'ARRAY[@extschema@._idmint_last_before(key.at, key.layout)::numeric + 1,
+                  @extschema@._idmint_second_era_from(key.at, key.layout)]',
+           '@extschema@._idmint_flake_span(key.low, key.high, key.layout)',
            'key.number'
       FROM (VALUES ('bigint', 'twitter'), ('@extschema@.snowflake', 'twitter'),
                    ('@extschema@.sonyflake', 'sonyflake')) AS flakes (type, layout)
@@ -40,7 +40,7 @@ STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            '(SELECT ARRAY[@extschema@.objectid_timestamp(key.low),
                           at + (key.high::text <> @extschema@.objectid_min(at)::text)::integer * interval ''1 s'']
                FROM @extschema@.objectid_timestamp(key.high) AS at)',
-           '@extschema@.idmint_objectid_at(key.at, key.number)'
+           '@extschema@._idmint_objectid_at(key.at, key.number)'
     UNION ALL
     SELECT '@extschema@.ulid', NULL, '@extschema@.ulid',
            'ARRAY[@extschema@.ulid_min(key.at)]',
@@ -49,35 +49,35 @@ STABLE ROWS 6 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                FROM @extschema@.ulid_timestamp(key.high) AS at)',
            '@extschema@.ulid_encode(@extschema@.uuidv7_at(key.at))'
 $$;
-COMMENT ON FUNCTION idmint_kinds() IS 'internal: every kind of ID that the tools support';
+COMMENT ON FUNCTION _idmint_kinds() IS 'internal: every kind of ID that the tools support';
 
-CREATE FUNCTION idmint_kind_of(tbl regclass, col name) RETURNS idmint_kind
+CREATE FUNCTION _idmint_kind_of(tbl regclass, col name) RETURNS idmint_kind
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT * FROM @extschema@.idmint_kinds() WHERE type = (SELECT @extschema@.idmint_base_type(tbl, col))
+    SELECT * FROM @extschema@._idmint_kinds() WHERE type = (SELECT @extschema@._idmint_base_type(tbl, col))
 $$;
-COMMENT ON FUNCTION idmint_kind_of(regclass, name) IS 'internal: the kind of ID in a column, or NULL';
+COMMENT ON FUNCTION _idmint_kind_of(regclass, name) IS 'internal: the kind of ID in a column, or NULL';
 
-CREATE FUNCTION idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
+CREATE FUNCTION _idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
     RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)
          - snowflake_timestamp(0::bigint, layout);
-COMMENT ON FUNCTION idmint_tick(id_layout) IS 'internal: the length of a layout''s tick';
+COMMENT ON FUNCTION _idmint_tick(id_layout) IS 'internal: the length of a layout''s tick';
 
-CREATE FUNCTION idmint_flake_span(low numeric, high numeric, layout id_layout) RETURNS timestamptz[]
+CREATE FUNCTION _idmint_flake_span(low numeric, high numeric, layout id_layout) RETURNS timestamptz[]
 IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
 DECLARE
     first bigint := coalesce(low, -9223372036854775808);
     last bigint := coalesce(high - 1, 9223372036854775807);
     top constant bigint := @extschema@.snowflake_max('infinity'::timestamptz, layout);
 BEGIN
-    IF NOT @extschema@.idmint_has_era(layout) THEN
+    IF NOT @extschema@._idmint_has_era(layout) THEN
         first := CASE WHEN first >= 0 THEN least(first, top) END;
         last := CASE WHEN high IS NOT NULL THEN least(greatest(last, 0), top) END;
     ELSIF first < 0 AND last >= 0 THEN
         RETURN '{NULL, NULL}'::timestamptz[];  -- it holds the newest ID, -1, and the oldest, 0
     END IF;
     RETURN ARRAY[@extschema@.snowflake_timestamp(first, layout),
-                 @extschema@.snowflake_timestamp(last, layout) + @extschema@.idmint_tick(layout)];
+                 @extschema@.snowflake_timestamp(last, layout) + @extschema@._idmint_tick(layout)];
 END
 $$;
-COMMENT ON FUNCTION idmint_flake_span(numeric, numeric, id_layout)
+COMMENT ON FUNCTION _idmint_flake_span(numeric, numeric, id_layout)
     IS 'internal: the times of the 64-bit IDs from low up to high';

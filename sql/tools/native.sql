@@ -1,30 +1,30 @@
 -- What the tools need from the library.
 
-CREATE FUNCTION idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
+CREATE FUNCTION _idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'default_layout_wrapper';
-COMMENT ON FUNCTION idmint_read_default(regclass, smallint, boolean)
+COMMENT ON FUNCTION _idmint_read_default(regclass, smallint, boolean)
     IS 'internal: the layout in a column''s default; if passive, without waiting or running users'' code';
 
-CREATE FUNCTION idmint_as_owner(tbl regclass, statement text) RETURNS text
+CREATE FUNCTION _idmint_as_owner(tbl regclass, statement text) RETURNS text
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'run_as_owner_wrapper';
-COMMENT ON FUNCTION idmint_as_owner(regclass, text)
+COMMENT ON FUNCTION _idmint_as_owner(regclass, text)
     IS 'internal: runs a statement with no more rights than the table''s owner has, and returns its first value';
 
-CREATE FUNCTION idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout)
+CREATE FUNCTION _idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout)
     RETURNS bigint IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_next_after_wrapper';
-COMMENT ON FUNCTION idmint_next_after(bigint, timestamptz, integer, id_layout)
+COMMENT ON FUNCTION _idmint_next_after(bigint, timestamptz, integer, id_layout)
     IS 'internal: a node''s first ID that follows previous and is not older than at''s tick';
 
-CREATE FUNCTION idmint_objectid_at(at timestamptz, serial bigint) RETURNS objectid
+CREATE FUNCTION _idmint_objectid_at(at timestamptz, serial bigint) RETURNS objectid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_at_wrapper';
-COMMENT ON FUNCTION idmint_objectid_at(timestamptz, bigint)
+COMMENT ON FUNCTION _idmint_objectid_at(timestamptz, bigint)
     IS 'internal: an ObjectId that sorts by the microseconds of at, then by serial';
 
-CREATE FUNCTION idmint_batch_size(count integer) RETURNS integer
+CREATE FUNCTION _idmint_batch_size(count integer) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'batch_size_wrapper';
-COMMENT ON FUNCTION idmint_batch_size(integer) IS 'internal: count, unless it is negative or too large';
+COMMENT ON FUNCTION _idmint_batch_size(integer) IS 'internal: count, unless it is negative or too large';
 
-CREATE FUNCTION idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
+CREATE FUNCTION _idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
-COMMENT ON FUNCTION idmint_newest_id(regclass, smallint, id_layout)
+COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)
     IS 'internal, for superusers: the time of the newest ID in a column';

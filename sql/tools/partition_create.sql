@@ -1,6 +1,6 @@
 -- Adding range partitions to a table with a time-ordered key.
 
-CREATE FUNCTION idmint_steps(since timestamptz, until timestamptz, step interval)
+CREATE FUNCTION _idmint_steps(since timestamptz, until timestamptz, step interval)
 RETURNS TABLE (starts timestamptz, ends timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
 DECLARE
@@ -35,23 +35,23 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_steps(timestamptz, timestamptz, interval)
+COMMENT ON FUNCTION _idmint_steps(timestamptz, timestamptz, interval)
     IS 'internal: the steps, aligned in UTC, that cover a range of time';
 
-CREATE FUNCTION idmint_wanted_ranges(kind idmint_kind, since timestamptz, until timestamptz, step interval)
+CREATE FUNCTION _idmint_wanted_ranges(kind idmint_kind, since timestamptz, until timestamptz, step interval)
 RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT unnest((SELECT %1$s FROM (SELECT starts, $4) AS key (at, layout)))::text,
                 unnest((SELECT %1$s FROM (SELECT ends, $4) AS key (at, layout)))::text
-           FROM %2$s($1, $2, $3)', kind.bounds, '@extschema@.idmint_steps')
+           FROM %2$s($1, $2, $3)', kind.bounds, '@extschema@._idmint_steps')
         USING since, until, step, kind.layout;
 END
 $$;
-COMMENT ON FUNCTION idmint_wanted_ranges(idmint_kind, timestamptz, timestamptz, interval)
+COMMENT ON FUNCTION _idmint_wanted_ranges(idmint_kind, timestamptz, timestamptz, interval)
     IS 'internal: the ranges of keys that those steps need';
 
-CREATE FUNCTION idmint_missing_ranges(parent regclass, kind idmint_kind, lows text[], highs text[])
+CREATE FUNCTION _idmint_missing_ranges(parent regclass, kind idmint_kind, lows text[], highs text[])
 RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     -- Going up the key, a range opens at its first bound and closes at its second.
@@ -69,13 +69,13 @@ BEGIN
             WINDOW up AS (ORDER BY bound <> 'MINVALUE', nullif(nullif(bound, 'MINVALUE'), 'MAXVALUE')::%s NULLS LAST)
         )
         SELECT bound, next FROM pieces WHERE wants > 0 AND takes = 0
-    $query$, '@extschema@.idmint_partition_bounds', kind.bound_type) USING parent, lows, highs;
+    $query$, '@extschema@._idmint_partition_bounds', kind.bound_type) USING parent, lows, highs;
 END
 $$;
-COMMENT ON FUNCTION idmint_missing_ranges(regclass, idmint_kind, text[], text[])
+COMMENT ON FUNCTION _idmint_missing_ranges(regclass, idmint_kind, text[], text[])
     IS 'internal: the parts of those ranges that no partition holds';
 
-CREATE FUNCTION idmint_partition_name(parent regclass, since timestamptz) RETURNS text
+CREATE FUNCTION _idmint_partition_name(parent regclass, since timestamptz) RETURNS text
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
 DECLARE
     suffix text := regexp_replace(to_char(since, '"_"YYYYMMDD"_"HH24MISS'), '(_000000|00)$', '');
@@ -93,12 +93,12 @@ BEGIN
     RETURN format('%s.%I', schema, stem || suffix);
 END
 $$;
-COMMENT ON FUNCTION idmint_partition_name(regclass, timestamptz)
+COMMENT ON FUNCTION _idmint_partition_name(regclass, timestamptz)
     IS 'internal: a free name for the partition that starts at a time';
 
 -- CREATE TABLE ... PARTITION OF would wait for every reader of the parent, and hold up every insert
 -- meanwhile. ATTACH PARTITION does neither.
-CREATE FUNCTION idmint_add_partition(parent regclass, child text, low text, high text) RETURNS void
+CREATE FUNCTION _idmint_add_partition(parent regclass, child text, low text, high text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     model record;
@@ -111,7 +111,7 @@ BEGIN
     EXECUTE format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED '
                    'INCLUDING STORAGE INCLUDING COMPRESSION)%s%s', child, parent, model.method, model.place);
     EXECUTE format('ALTER TABLE %s OWNER TO %s', child, model.owner);
-    PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s ATTACH PARTITION %s %s', parent, child, bounds));
+    PERFORM @extschema@._idmint_as_owner(parent, format('ALTER TABLE %s ATTACH PARTITION %s %s', parent, child, bounds));
     IF model.relreplident <> 'd' THEN
         EXECUTE format('ALTER TABLE %s REPLICA IDENTITY %s', child, coalesce(
             (SELECT 'USING INDEX ' || quote_ident(relname)
@@ -129,7 +129,7 @@ EXCEPTION WHEN check_violation THEN
                       parent, model.default_partition);
 END
 $$;
-COMMENT ON FUNCTION idmint_add_partition(regclass, text, text, text)
+COMMENT ON FUNCTION _idmint_add_partition(regclass, text, text, text)
     IS 'internal: creates one partition, without blocking inserts';
 
 CREATE FUNCTION idmint_create_partitions(
@@ -138,24 +138,24 @@ CREATE FUNCTION idmint_create_partitions(
 ) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    kind constant @extschema@.idmint_kind := @extschema@.idmint_partition_kind(parent, layout);
+    kind constant @extschema@.idmint_kind := @extschema@._idmint_partition_kind(parent, layout);
     wanted record;
     missing record;
     child text;
 BEGIN
     SELECT array_agg(low) AS lows, array_agg(high) AS highs INTO wanted
-      FROM @extschema@.idmint_wanted_ranges(kind, since, until, step);
+      FROM @extschema@._idmint_wanted_ranges(kind, since, until, step);
     -- Keeps a second caller out, but no reader or writer.
     EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
     FOR missing IN
         SELECT low, high, span.since
-          FROM @extschema@.idmint_missing_ranges(parent, kind, wanted.lows, wanted.highs),
-               @extschema@.idmint_span(kind, low, high) AS span
+          FROM @extschema@._idmint_missing_ranges(parent, kind, wanted.lows, wanted.highs),
+               @extschema@._idmint_span(kind, low, high) AS span
          -- Below a bound made by uuidv7_min lies a sliver that holds no version 7, and so no time.
          WHERE span.since < span.until
     LOOP
-        child := @extschema@.idmint_partition_name(parent, missing.since);
-        PERFORM @extschema@.idmint_add_partition(parent, child, missing.low, missing.high);
+        child := @extschema@._idmint_partition_name(parent, missing.since);
+        PERFORM @extschema@._idmint_add_partition(parent, child, missing.low, missing.high);
         RETURN NEXT child;
     END LOOP;
 END

@@ -9,7 +9,7 @@ BEGIN
     IF num_nulls(parent, before, dry_run) > 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'parent, before and dry_run must not be NULL';
     END IF;
-    PERFORM @extschema@.idmint_partition_kind(parent, layout);
+    PERFORM @extschema@._idmint_partition_kind(parent, layout);
     IF NOT dry_run THEN
         -- No partition can be attached elsewhere between the reading of its bounds and its end.
         EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
@@ -22,7 +22,7 @@ BEGIN
     LOOP
         IF NOT dry_run THEN
             -- Detaching checks foreign keys that refer to the table. DROP alone would refuse them.
-            PERFORM @extschema@.idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
+            PERFORM @extschema@._idmint_as_owner(parent, format('ALTER TABLE %s DETACH PARTITION %s', parent, old.name));
             EXECUTE format('DROP %sTABLE %s', CASE old.relkind WHEN 'f' THEN 'FOREIGN ' END, old.name);
         END IF;
         RETURN NEXT old.name;

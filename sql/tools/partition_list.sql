@@ -1,24 +1,24 @@
 -- Which times the partitions of a table hold.
 
-CREATE FUNCTION idmint_partition_column(parent regclass) RETURNS name
+CREATE FUNCTION _idmint_partition_column(parent regclass) RETURNS name
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT attname FROM pg_partitioned_table JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
      WHERE partrelid = parent AND partstrat = 'r' AND partnatts = 1
 $$;
-COMMENT ON FUNCTION idmint_partition_column(regclass)
+COMMENT ON FUNCTION _idmint_partition_column(regclass)
     IS 'internal: the one column by whose ranges a table is partitioned, or NULL';
 
-CREATE FUNCTION idmint_partition_kind(parent regclass, layout id_layout) RETURNS idmint_kind
+CREATE FUNCTION _idmint_partition_kind(parent regclass, layout id_layout) RETURNS idmint_kind
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    col constant name := @extschema@.idmint_partition_column(parent);
-    kind @extschema@.idmint_kind := @extschema@.idmint_kind_of(parent, col);
+    col constant name := @extschema@._idmint_partition_column(parent);
+    kind @extschema@.idmint_kind := @extschema@._idmint_kind_of(parent, col);
 BEGIN
     IF kind.type IS NULL THEN
         RAISE wrong_object_type USING
             MESSAGE = format('%s is not partitioned by ranges of an ID', coalesce(parent::text, 'NULL')),
             HINT = format('Use PARTITION BY RANGE on one column of these types: %s.',
-                          (SELECT string_agg(type::text, ', ') FROM @extschema@.idmint_kinds()));
+                          (SELECT string_agg(type::text, ', ') FROM @extschema@._idmint_kinds()));
     ELSIF kind.layout IS NOT NULL THEN
         kind.layout := coalesce(layout, @extschema@.idmint_default_layout(parent, col));
         IF kind.layout IS NULL THEN
@@ -31,11 +31,11 @@ BEGIN
     RETURN kind;
 END
 $$;
-COMMENT ON FUNCTION idmint_partition_kind(regclass, id_layout)
+COMMENT ON FUNCTION _idmint_partition_kind(regclass, id_layout)
     IS 'internal: the kind and layout of the ID by which a table is partitioned';
 
 -- Given no table, pg_get_expr takes no lock.
-CREATE FUNCTION idmint_partition_bounds(parent regclass)
+CREATE FUNCTION _idmint_partition_bounds(parent regclass)
 RETURNS TABLE (partition regclass, low text, high text)
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT oid::regclass, bounds[1], bounds[2]
@@ -43,10 +43,10 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            regexp_match(pg_get_expr(relpartbound, 0), 'FROM [(]''?([^'')]+)''?[)] TO [(]''?([^'')]+)') AS bounds
      WHERE inhparent = parent AND bounds IS NOT NULL
 $$;
-COMMENT ON FUNCTION idmint_partition_bounds(regclass)
+COMMENT ON FUNCTION _idmint_partition_bounds(regclass)
     IS 'internal: the bounds of every partition but the default one, as text';
 
-CREATE FUNCTION idmint_span(kind idmint_kind, low text, high text, OUT since timestamptz, OUT until timestamptz)
+CREATE FUNCTION _idmint_span(kind idmint_kind, low text, high text, OUT since timestamptz, OUT until timestamptz)
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     span timestamptz[];
@@ -57,17 +57,17 @@ BEGIN
     until := coalesce(span[2], 'infinity');
 END
 $$;
-COMMENT ON FUNCTION idmint_span(idmint_kind, text, text) IS 'internal: the times between two partition bounds';
+COMMENT ON FUNCTION _idmint_span(idmint_kind, text, text) IS 'internal: the times between two partition bounds';
 
 CREATE FUNCTION idmint_partitions(parent regclass, layout id_layout DEFAULT NULL)
 RETURNS TABLE (partition regclass, since timestamptz, until timestamptz)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    kind constant @extschema@.idmint_kind := @extschema@.idmint_partition_kind(parent, layout);
+    kind constant @extschema@.idmint_kind := @extschema@._idmint_partition_kind(parent, layout);
 BEGIN
     RETURN QUERY
     SELECT bounds.partition, span.since, span.until
-      FROM @extschema@.idmint_partition_bounds(parent) AS bounds, @extschema@.idmint_span(kind, low, high) AS span
+      FROM @extschema@._idmint_partition_bounds(parent) AS bounds, @extschema@._idmint_span(kind, low, high) AS span
      ORDER BY 2, 3, 1;
 END
 $$;

@@ -3,22 +3,22 @@
 CREATE TYPE idmint_problem AS (severity text, problem text, object text, detail text, hint text);
 COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
 
-CREATE FUNCTION idmint_ask_peer(conninfo text, password_required boolean, question text) RETURNS text
+CREATE FUNCTION _idmint_ask_peer(conninfo text, password_required boolean, question text) RETURNS text
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'ask_peer_wrapper';
-COMMENT ON FUNCTION idmint_ask_peer(text, boolean, text)
+COMMENT ON FUNCTION _idmint_ask_peer(text, boolean, text)
     IS 'internal, for superusers: the answer to the query that question returns on another server, or NULL';
 
 -- Databases of one server share their counters, so they may share a node.
-CREATE FUNCTION idmint_nodes_query(schema text) RETURNS text
+CREATE FUNCTION _idmint_nodes_query(schema text) RETURNS text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('SELECT pg_catalog.concat(pg_catalog.string_agg(pg_catalog.concat(layout, ''='', node), '' ''))
                      FROM %s.idmint_status WHERE node IS NOT NULL
                       AND pg_catalog.pg_postmaster_start_time() OPERATOR(pg_catalog.<>) %L::pg_catalog.timestamptz',
                   schema, to_json(pg_postmaster_start_time()) #>> '{}')
 $$;
-COMMENT ON FUNCTION idmint_nodes_query(text) IS 'internal: asks another server for its node in each layout';
+COMMENT ON FUNCTION _idmint_nodes_query(text) IS 'internal: asks another server for its node in each layout';
 
-CREATE FUNCTION idmint_judge_peer(peer text, answer text) RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_judge_peer(peer text, answer text) RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT 'warning', 'unreachable_peer', peer, 'It could not be asked for its node.',
            'Check that it is up, and that the connection''s role may read idmint_status there.'
@@ -30,25 +30,25 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
             'run idmint_advance() on the other before it starts.'
        FROM @extschema@.idmint_status WHERE layout || '=' || node = ANY (string_to_array(answer, ' ')) LIMIT 1)
 $$;
-COMMENT ON FUNCTION idmint_judge_peer(text, text) IS 'internal: what is wrong with another server''s answer';
+COMMENT ON FUNCTION _idmint_judge_peer(text, text) IS 'internal: what is wrong with another server''s answer';
 
-CREATE FUNCTION idmint_check_publisher(subscription oid) RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_publisher(subscription oid) RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- The question returns the query for the publisher's own schema, or an empty answer if it has no idmint.
     WITH asked AS MATERIALIZED (
-        SELECT subname, @extschema@.idmint_ask_peer(
+        SELECT subname, @extschema@._idmint_ask_peer(
                    subconninfo, (to_jsonb(s) ->> 'subpasswordrequired')::boolean IS TRUE AND NOT rolsuper,
                    format('SELECT coalesce((SELECT pg_catalog.format(%L, extnamespace::pg_catalog.regnamespace)
                                               FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) ''idmint''), %L)',
-                          @extschema@.idmint_nodes_query('%s'::text), 'SELECT ''''')) AS answer
+                          @extschema@._idmint_nodes_query('%s'::text), 'SELECT ''''')) AS answer
           FROM pg_subscription s JOIN pg_roles r ON r.oid = subowner
          WHERE s.oid = subscription AND subenabled
     )
-    SELECT found.* FROM asked, @extschema@.idmint_judge_peer(format('the publisher of subscription %I', subname), answer) AS found
+    SELECT found.* FROM asked, @extschema@._idmint_judge_peer(format('the publisher of subscription %I', subname), answer) AS found
 $$;
-COMMENT ON FUNCTION idmint_check_publisher(oid) IS 'internal: asks the publisher of an enabled subscription';
+COMMENT ON FUNCTION _idmint_check_publisher(oid) IS 'internal: asks the publisher of an enabled subscription';
 
-CREATE FUNCTION idmint_check_citus() RETURNS SETOF idmint_problem
+CREATE FUNCTION _idmint_check_citus() RETURNS SETOF idmint_problem
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.node_connection_timeout = '3s' AS $$
 DECLARE
     peer record;
@@ -61,9 +61,9 @@ BEGIN
     FOR peer IN EXECUTE
         'SELECT format(''Citus server %s:%s'', nodename, nodeport) AS name, CASE WHEN success THEN result END AS answer
            FROM run_command_on_all_nodes($1) JOIN pg_dist_node USING (nodeid) ORDER BY nodeid'
-        USING @extschema@.idmint_nodes_query('@extschema@'::text)
+        USING @extschema@._idmint_nodes_query('@extschema@'::text)
     LOOP
-        RETURN QUERY SELECT * FROM @extschema@.idmint_judge_peer(peer.name, peer.answer);
+        RETURN QUERY SELECT * FROM @extschema@._idmint_judge_peer(peer.name, peer.answer);
         IF NOT FOUND AND peer.answer <> '' AND peer.answer = ANY (answers) THEN
             RETURN QUERY SELECT 'error', 'shared_node', peer.name,
                 format('It has the same node as %s.', peers[array_position(answers, peer.answer)]),
@@ -74,15 +74,15 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_check_citus() IS 'internal: asks the other servers of a Citus cluster';
+COMMENT ON FUNCTION _idmint_check_citus() IS 'internal: asks the other servers of a Citus cluster';
 
-CREATE FUNCTION idmint_subscription_changed() RETURNS event_trigger
+CREATE FUNCTION _idmint_subscription_changed() RETURNS event_trigger
 SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     found @extschema@.idmint_problem;
 BEGIN
     FOR found IN
-        SELECT problems.* FROM pg_event_trigger_ddl_commands(), @extschema@.idmint_check_publisher(objid) AS problems
+        SELECT problems.* FROM pg_event_trigger_ddl_commands(), @extschema@._idmint_check_publisher(objid) AS problems
     LOOP
         RAISE WARNING '% %', found.object,
             CASE found.problem WHEN 'shared_node' THEN 'has this server''s idmint node' ELSE 'did not tell its idmint node' END
@@ -93,8 +93,8 @@ EXCEPTION WHEN query_canceled OR others THEN
     RAISE WARNING 'idmint could not compare its node with the publisher''s' USING HINT = 'Run idmint_check().';
 END
 $$;
-COMMENT ON FUNCTION idmint_subscription_changed() IS 'internal: warns of a publisher with this server''s node';
+COMMENT ON FUNCTION _idmint_subscription_changed() IS 'internal: warns of a publisher with this server''s node';
 
 CREATE EVENT TRIGGER idmint_subscription_changed ON ddl_command_end
-    WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION') EXECUTE FUNCTION idmint_subscription_changed();
+    WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION') EXECUTE FUNCTION _idmint_subscription_changed();
 COMMENT ON EVENT TRIGGER idmint_subscription_changed IS 'warns of a publisher with this server''s node';

@@ -11,7 +11,7 @@ BEGIN
         RAISE WARNING 'sequence % is unlogged, so its tickets repeat after a crash', sequence
             USING HINT = format('Run ALTER SEQUENCE %s SET LOGGED.', sequence);
     END IF;
-    RETURN QUERY SELECT nextval(sequence) FROM generate_series(1, @extschema@.idmint_batch_size(count));
+    RETURN QUERY SELECT nextval(sequence) FROM generate_series(1, @extschema@._idmint_batch_size(count));
     -- nextval often writes no WAL of its own, and a commit that follows none waits for no flush.
     -- A crash could then take back tickets that a client already holds.
     PERFORM pg_logical_emit_message(true, 'idmint', ''::text);

@@ -1,5 +1,8 @@
 //! The settings. If the server has lost the value of one, no 64-bit ID is made.
 
+mod machine;
+mod source;
+
 use std::ffi::{CStr, CString, c_char, c_void};
 
 use ids::{Error, Node, Result};
@@ -11,10 +14,10 @@ use pgrx::pg_sys::GucSource::PGC_S_DEFAULT;
 use pgrx::pg_sys::MarkGUCPrefixReserved as reserve_prefix;
 use pgrx::{pg_guard, pg_sys};
 
+use self::machine::Machine;
+use self::source::sources;
 use super::local::Local;
-use super::node::Machine;
 use super::report::OrReport;
-use super::setting_source::sources;
 
 const NODE_ID_NAME: &CStr = c"idmint.node_id";
 const MAX_DRIFT_NAME: &CStr = c"idmint.max_drift";
@@ -110,6 +113,12 @@ pub fn node() -> Result<Option<Node>> {
 /// Where the node was set.
 pub fn node_source() -> pg_sys::GucSource::Type {
     sources(NODE_ID_NAME).current
+}
+
+/// The same in the words of `pg_settings.source`.
+pub fn node_source_name() -> String {
+    // SAFETY: the server has given this source.
+    unsafe { source::name_of(node_source()) }
 }
 
 /// `idmint.rewrite_time_queries`.

@@ -3,9 +3,10 @@
 use std::fs;
 
 use fastrand::Rng;
-use pg_test::{Server, Session, output, project};
+use pg_test::{Server, Session, VERSION, output, project};
 
 use crate::docs::blocks;
+use crate::portable_update::released;
 
 fn layout(random: &mut Rng) -> String {
     let presets = [
@@ -99,7 +100,7 @@ fn calls(layout: &str, random: &mut Rng) -> Vec<String> {
             "{x}_min({at}, {layout}), {x}_max({at}, {layout}), {x}_between({id}, {at}, {until}, {layout})"
         ),
         format!(
-            "{x}_between({x}_max({at}, {layout}), {at}, {until}, {layout}), idmint_last_before({at}, {layout})"
+            "{x}_between({x}_max({at}, {layout}), {at}, {until}, {layout}), _idmint_last_before({at}, {layout})"
         ),
         format!(
             "uuid_version({uuid}), uuidv7_timestamp({uuid}), uuidv7_counter({uuid}), left(uuidv7_at({at})::text, 19)"
@@ -145,7 +146,7 @@ fn both_give_the_same_results_and_sqlstates() {
     assert!(outcomes[0] > 300 && outcomes[1] > 1500, "{outcomes:?}");
 }
 
-const SHOP: &str = "
+pub const SHOP: &str = "
     SELECT idmint_define_layout('acme', make_id_layout('sonyflake', epoch => '2020-11-11Z'));
     CREATE TABLE orders (
         id snowflake PRIMARY KEY DEFAULT snowflake_generate('discord'), own sonyflake DEFAULT acme_nextval(),
@@ -222,5 +223,25 @@ fn each_takes_the_other_s_dump_by_the_documented_steps() {
         let left =
             "count(*) = 0 FROM pg_proc WHERE proname IN ('idmint_set_node', 'idmint_dump_filter')";
         assert!(server.connect_as("dbname=third").holds(left));
+    }
+}
+
+#[test]
+fn each_takes_the_other_s_dump_of_an_earlier_release() {
+    let guide = fs::read_to_string(project("docs/managed.md")).unwrap();
+    let [.., there, back] = blocks(&guide, "sh").collect::<Vec<_>>()[..] else { panic!("scripts") };
+    let back = back.replace("psql \"$NEW\" -c 'SELECT idmint_advance()'", "");
+    let server = Server::start("");
+    for (name, install, steps) in
+        [("native", server.release("0.2.0"), there), ("portable", released("0.2.0"), &back)]
+    {
+        let mut old = server.database_with("owner", name, "public", &install);
+        old.run(SHOP);
+        let target = format!("from_{name}");
+        server.empty_database_of("owner", &target);
+        let mut new = migrate(&server, steps, [name, &target]);
+        assert_eq!(new.text("TABLE report ORDER BY id"), old.text("TABLE report ORDER BY id"));
+        assert_eq!(new.text("SELECT idmint_version()"), *VERSION);
+        new.run("INSERT INTO orders DEFAULT VALUES");
     }
 }

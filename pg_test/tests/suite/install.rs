@@ -1,6 +1,6 @@
 //! The extension is trusted: an ordinary owner installs it, and gains nothing by that.
 
-use pg_test::{Server, Session, has_extension, major};
+use pg_test::{Server, Session};
 
 /// Uses every part of the extension that is written in SQL, and leans on no search path.
 fn exercise(session: &mut Session, schema: &str) {
@@ -127,11 +127,28 @@ fn others_may_generate_but_not_administer() {
 }
 
 #[test]
+fn internal_functions_start_with_an_underscore_but_for_those_that_the_library_finds_by_name() {
+    let server = Server::start("");
+    let named = "SELECT string_agg(DISTINCT substr(proname, 8), ' ') FROM pg_proc WHERE proname ~ '^idmint_'";
+    assert_eq!(
+        server.connect().text(named),
+        "advance backfill check convert convert_tables create_partitions default_layout define_layout \
+         drop_partitions flake_bound instant objectid_bound partitions partman_decode partman_encode \
+         reset_clock typeid_bound ulid_bound uuidv7_bound version within"
+    );
+    assert_eq!(
+        server.portable_database_of("owner", "shop", "public").text(named),
+        "advance create_partitions default_layout define_layout drop_partitions dump_filter partitions \
+         partman_decode partman_encode set_node version"
+    );
+}
+
+#[test]
 fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_safe() {
     let server = Server::start("");
     let exceptions = server.connect().text(
         "SELECT string_agg(proname || ':' || provolatile::text || proparallel::text, ' ' ORDER BY proname)
-           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(idmint|sequence|ticket)_'
+           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(_?idmint|sequence|ticket)_'
             AND (provolatile, proparallel) <> ('i', 's')",
     );
     let expected = "cuid2_generate:vs ksuid_generate:vs nanoid_generate:vs \
@@ -144,10 +161,8 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
 }
 
 #[test]
+#[cfg_attr(not(plpgsql_check), ignore = "skipped: this PostgreSQL has no plpgsql_check")]
 fn plpgsql_check_finds_no_fault_in_the_procedures() {
-    if !has_extension("plpgsql_check") {
-        return;
-    }
     let server = Server::start("");
     let mut session = server.connect();
     session.run("CREATE EXTENSION plpgsql_check");
@@ -162,10 +177,8 @@ fn plpgsql_check_finds_no_fault_in_the_procedures() {
 }
 
 #[test]
+#[cfg_attr(not(since18), ignore = "skipped: pg_get_loaded_modules() needs PostgreSQL 18")]
 fn the_library_tells_the_server_its_name_and_version() {
-    if major() < 18 {
-        return eprintln!("skipped: pg_get_loaded_modules() needs PostgreSQL 18");
-    }
     let server = Server::start("session_preload_libraries = idmint");
     let listed = "count(*) = 1 FROM pg_get_loaded_modules(), pg_extension
                    WHERE (module_name, version) = (extname, extversion) AND extname = 'idmint'";

@@ -1,6 +1,6 @@
 //! Nodes that nobody has to hand out: from Citus, from the host's name, and from an argument.
 
-use pg_test::{Server, Session, Stop, bindir, has_extension};
+use pg_test::{Server, Session, Stop, bindir};
 
 use crate::load::{Ledger, in_parallel};
 
@@ -44,10 +44,8 @@ fn add_worker(coordinator: &mut Session, worker: &Server) {
 }
 
 #[test]
+#[cfg_attr(not(citus), ignore = "skipped: this PostgreSQL has no citus")]
 fn a_citus_cluster_repeats_nothing_with_no_node_set() {
-    if !has_extension("citus") {
-        return;
-    }
     let servers = [(); 4].map(|()| citus_server());
     let mut coordinator = servers[0].connect();
     coordinator.run(&format!("SELECT citus_set_coordinator_host('{}', 5432)", servers[0].host()));

@@ -2,7 +2,9 @@
 
 use std::os::unix::net::UnixListener;
 
-use pg_test::{Server, Session, Stop, bindir, major};
+use pg_test::{Server, Session, Stop, bindir, eventually};
+
+use crate::load::meanwhile;
 
 const SHARED: &str = "has this server's idmint node";
 const PUBLISHER: &str = "the publisher of subscription s";
@@ -71,17 +73,26 @@ fn a_publisher_that_never_answers_hangs_nothing() {
     session.run("ALTER SUBSCRIPTION s ENABLE");
     assert!(session.was_told("did not tell its idmint node"));
 
-    session.run("SET statement_timeout = '500ms'");
-    session.run("ALTER SUBSCRIPTION s SET (binary = true)");
-    assert!(session.was_told("could not compare"));
+    // A cancel that comes too late meets no statement, and then the statement is run again.
+    let (mut admin, pid) = (subscriber.connect(), session.int("SELECT pg_backend_pid()"));
+    let cancel = format!(
+        "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE pid = {pid} AND wait_event = 'Extension'"
+    );
+    meanwhile(
+        || admin.run(&cancel),
+        || {
+            eventually("it is cancelled", || {
+                session.try_text("ALTER SUBSCRIPTION s SET (binary = true)").is_ok()
+                    && session.was_told("could not compare")
+            })
+        },
+    );
     assert!(session.holds("subbinary FROM pg_subscription"));
 }
 
 #[test]
+#[cfg_attr(not(since16), ignore = "skipped: password_required needs PostgreSQL 16")]
 fn a_subscription_that_needs_a_password_is_not_asked_without_one() {
-    if major() < 16 {
-        return eprintln!("skipped: password_required needs PostgreSQL 16");
-    }
     let (publisher, subscriber) = (writer("7"), writer("7"));
     let mut session =
         subscribe(&subscriber, &format!("{} password=unused", publisher.conninfo()), "");

@@ -25,13 +25,20 @@ fn eight_sessions_behind_pgbouncer_repeat_nothing_and_keep_no_lock() {
 
 #[test]
 fn a_burst_is_held_to_a_second_ahead_and_no_id_is_behind_the_clock() {
-    let (_server, mut owner) = shop();
-    assert!(owner.holds(
-        "bool_and(at > before - interval '10 ms' AND at <= after + '1010 ms') AND max(at - after) > '0.9 s'
-           FROM (SELECT clock_timestamp(), snowflake_timestamp(snowflake_nextval(layout), layout), clock_timestamp()
-                   FROM generate_series(1, 600), make_id_layout(tick_ms => 10, sequence_bits => 2) AS layout)
-                AS calls (before, at, after)"
-    ));
+    let (server, mut owner) = shop();
+    // Four IDs fill a tick of 10 ms.
+    let leads = |count| {
+        format!(
+            "SELECT min(lead), max(lead) FROM (
+                 SELECT snowflake_timestamp(snowflake_nextval(layout), layout) - clock_timestamp()
+                   FROM generate_series(1, {count}), make_id_layout(tick_ms => 10, sequence_bits => 2) AS layout) AS ids (lead)"
+        )
+    };
+    server.stop_clock(0);
+    assert_eq!(owner.text(&leads(404)), "00:00:00|00:00:01");
+    cancel_when_waiting(&server, &mut owner, &leads(1), "Timeout");
+    server.stop_clock(5);
+    assert_eq!(owner.text(&leads(1)), "00:00:00|00:00:00");
 }
 
 #[test]
@@ -65,7 +72,7 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
              SELECT setval(counter, value);
          END",
     );
-    let catch_up = owner.text("SELECT pg_get_functiondef('idmint_catch_up_1000'::regproc)");
+    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint_catch_up_1000'::regproc)");
     let set = "setval('idmint.idmint_counter_1000'";
     assert_eq!(catch_up.matches(set).count(), 2);
     owner.run(&catch_up.replace(set, &set.replace("setval", "idmint.stall")));
@@ -115,7 +122,8 @@ fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
 
 #[test]
 fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
-    let (_server, mut owner) = shop();
+    let (server, mut owner) = shop();
+    server.stop_clock(0);
     owner.run("SELECT idmint_set_node(3)");
     let small =
         "make_id_layout(tick_ms => 100, time_bits => 36, node_bits => 4, sequence_bits => 5)";
@@ -137,7 +145,7 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
         assert!(
             owner.holds(&format!(
                 "idmint_default_layout('ids', 'id') = {layout} AND bool_and(
-                     node = {node} AND time BETWEEN now() - interval '10 s' AND now() + interval '2 s')
+                     node = {node} AND time BETWEEN now() AND now() + interval '1 s')
                    FROM ids, snowflake_parts(id, {layout}) AS parts (time, node)"
             )),
             "{default}"
@@ -151,7 +159,7 @@ fn generate_is_planned_once_a_session_and_still_follows_a_new_node() {
     let mut session = server.connect_as("dbname=shop options=-ctrack_functions=pl");
     let nodes = "SELECT snowflake_generate() >> 12 & 1023, sonyflake_generate() & 65535";
     // Each planning of the generator works its layout out.
-    let plannings = "SELECT pg_stat_get_xact_function_calls('idmint_shape_of'::regproc)";
+    let plannings = "SELECT pg_stat_get_xact_function_calls('_idmint_shape_of'::regproc)";
     assert_eq!(session.text(&format!("BEGIN; {nodes}")), "0|0");
     let before = session.int(plannings);
     session.run(nodes);

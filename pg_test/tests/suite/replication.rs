@@ -1,6 +1,6 @@
 //! More than one server.
 
-use pg_test::{Pooler, Server, Session, Stop, eventually, major};
+use pg_test::{Pooler, Server, Session, Stop, eventually};
 
 use crate::load::{Ledger, Load, in_parallel};
 
@@ -63,10 +63,8 @@ fn subscribe(subscriber: &Server, publisher: &Server, options: &str) {
 }
 
 #[test]
+#[cfg_attr(not(since16), ignore = "skipped: replication in both directions needs PostgreSQL 16")]
 fn two_writers_that_replicate_to_each_other_never_conflict() {
-    if major() < 16 {
-        return eprintln!("skipped: replication in both directions needs PostgreSQL 16");
-    }
     let servers = [writer(1), writer(2)];
     subscribe(&servers[0], &servers[1], ", origin = none");
     subscribe(&servers[1], &servers[0], ", origin = none");

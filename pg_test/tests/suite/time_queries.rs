@@ -1,6 +1,6 @@
 //! What a B-tree on a real `created_at` column would serve, the key serves.
 
-use pg_test::{Server, Session, has_extension};
+use pg_test::{Server, Session};
 
 /// A key's type, a call that makes one of the time `at`, and the function that reads it back.
 const KEYS: [(&str, &str, &str); 7] = [
@@ -204,10 +204,11 @@ fn the_setting_or_a_revoked_helper_leaves_the_query_alone() {
 }
 
 #[test]
+#[cfg_attr(
+    not(since16),
+    ignore = "skipped: before PostgreSQL 16, a child has its parent's expression"
+)]
 fn a_child_that_generates_its_column_in_another_way_is_read_as_it_is() {
-    if pg_test::major() < 16 {
-        return eprintln!("skipped: before PostgreSQL 16, a child has its parent's expression");
-    }
     let server = Server::start("session_preload_libraries = idmint");
     let mut session = server.connect();
     session.run(
@@ -219,10 +220,8 @@ fn a_child_that_generates_its_column_in_another_way_is_read_as_it_is() {
 }
 
 #[test]
+#[cfg_attr(not(hypopg), ignore = "skipped: this PostgreSQL has no hypopg")]
 fn it_works_beside_hypopg_whichever_is_loaded_first() {
-    if !has_extension("hypopg") {
-        return;
-    }
     let server = Server::start("");
     server.connect().run(&format!("CREATE EXTENSION hypopg; {PLAIN}"));
     for first in ["idmint", "hypopg"] {

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use pg_test::{Server, Session, Stop, bindir, major, output, project};
+use pg_test::{Server, Session, Stop, VERSION, assert_same, bindir, major, output, project};
 
-use crate::load::{Ledger, in_parallel};
+use crate::load::{Ledger, in_parallel, meanwhile};
 
 /// Every type, as a value, in defaults, in indexes and in partition bounds.
 const STORE: &str = "
@@ -57,53 +57,84 @@ fn surface(server: &Server, database: &str) -> Vec<String> {
          DELETE FROM pg_depend
           WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')",
     );
-    let dump = output(server.command("pg_dump").args(["--schema-only", database]));
-    // Lines with a backslash hold a random key.
-    dump.lines().filter(|line| !line.starts_with('\\')).map(String::from).collect()
+    server.dump(&["--schema-only", database])
+}
+
+/// The versions that have a frozen script in a folder.
+pub fn releases(folder: &str) -> Vec<String> {
+    let version = |file: fs::DirEntry| {
+        file.path().file_stem().unwrap().to_str().unwrap().trim_start_matches("idmint--").to_owned()
+    };
+    fs::read_dir(project(folder)).unwrap().map(|file| version(file.unwrap())).collect()
 }
 
 #[test]
 fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
     let server = Server::start("");
-    let current =
-        server.connect().text("SELECT extversion FROM pg_extension WHERE extname = 'idmint'");
-    let expected = surface(&server, "postgres");
+    server.database_of("owner", "fresh");
+    let expected = surface(&server, "fresh");
     assert!(
         expected.iter().any(|line| line.starts_with("CREATE FUNCTION public.snowflake_nextval"))
     );
-    let scripts = output(server.command("pg_config").arg("--sharedir")) + "/extension";
-
-    for (i, file) in fs::read_dir(project("sql/released")).unwrap().enumerate() {
-        let path = file.unwrap().path();
-        let version = path.file_stem().unwrap().to_str().unwrap().trim_start_matches("idmint--");
-        // Under a name of its own, with an empty step to the version that it really is.
-        fs::copy(&path, format!("{scripts}/idmint--frozen{i}.sql")).unwrap();
-        fs::write(format!("{scripts}/idmint--frozen{i}--{version}.sql"), "").unwrap();
-
-        let mut owner = server.database_of("owner", &format!("release{i}"));
-        let install = format!("CREATE EXTENSION idmint VERSION frozen{i}");
-        let update = format!("ALTER EXTENSION idmint UPDATE TO '{current}'");
-        owner.run(&format!("DROP EXTENSION idmint; {install}; {STORE}"));
+    for (i, version) in releases("sql/released").iter().enumerate() {
+        let (name, install) = (format!("release{i}"), server.release(version));
+        let update = "ALTER EXTENSION idmint UPDATE";
+        let mut owner = server.empty_database_of("owner", &name);
+        owner.run(&format!("{install}; {STORE}"));
         let stored = owner.text(READ);
+        assert_whole(
+            &mut server.dump_and_restore("owner", &name, &format!("restored{i}")),
+            &stored,
+        );
         if version == "0.1.0" {
             let theirs = "CREATE DOMAIN ulid AS text; CREATE FUNCTION ksuid_generate() RETURNS text RETURN ''";
             let clash = owner.refused(&format!("{theirs}; {update}"), "42710");
             assert_eq!(clash.detail(), Some("They are: type ulid, function ksuid_generate()."));
         }
-        owner.run(&update);
+        owner.run(update);
+        assert_eq!(owner.text("SELECT idmint_version()"), *VERSION);
         assert_whole(&mut owner, &stored);
 
         owner.run(&format!(
             "DROP TABLE things, hashed, tokens CASCADE; DROP EXTENSION idmint CASCADE; {install}; {update}"
         ));
-        let updated = surface(&server, &format!("release{i}"));
-        let difference = updated.iter().zip(&expected).find(|(a, b)| a != b);
-        assert!(
-            updated == expected,
-            "the SQL differs from what release {version} updates to, first at {difference:#?}; \
-             see \"Changing the SQL\" in CONTRIBUTING.md"
-        );
+        assert_same(&surface(&server, &name), &expected);
     }
+}
+
+#[test]
+fn inserts_go_on_through_an_update_and_grants_survive_it() {
+    let server = Server::start("");
+    let mut owner = server.empty_database_of("owner", "shop");
+    owner.run(&server.release("0.2.0"));
+    server.connect_as("dbname=shop").run(
+        "GRANT EXECUTE ON FUNCTION idmint_advance(), idmint_check() TO owner;
+         GRANT USAGE ON SEQUENCE idmint_watermark TO owner",
+    );
+    insert_through(&server, || owner.run("ALTER EXTENSION idmint UPDATE"));
+    owner.run("SELECT idmint_advance(), nextval('idmint_watermark') FROM idmint_version(); SELECT idmint_check()");
+}
+
+/// Runs an `update` of the database `shop` while sessions insert in every way. None may fail.
+pub fn insert_through(server: &Server, update: impl FnOnce()) {
+    let connect = || server.connect_as("dbname=shop user=owner");
+    connect().run("CREATE TABLE busy (id bigint PRIMARY KEY DEFAULT sonyflake_generate())");
+    let [mut planned, mut prepared, mut open, mut long] = [(); 4].map(|()| connect());
+    let insert = "INSERT INTO busy SELECT sonyflake_nextval() FROM generate_series(1, 50)";
+    prepared.run("PREPARE put AS INSERT INTO busy SELECT FROM generate_series(1, 50)");
+    open.run(&format!("BEGIN; {insert}"));
+    // This statement is half way through when the update commits.
+    long.run("BEGIN; DECLARE ids CURSOR FOR SELECT sonyflake_nextval(), sonyflake_generate() FROM generate_series(1, 1000); MOVE 300 IN ids");
+    let inserts = || {
+        planned.run(insert);
+        prepared.run("EXECUTE put");
+    };
+    meanwhile(inserts, update);
+    open.run(&format!("{insert}; COMMIT; {insert}"));
+    prepared.run("EXECUTE put");
+    let rest =
+        long.text("LOCK busy IN ACCESS SHARE MODE; FETCH ALL ids").replace(['|', '\n'], "), (");
+    long.run(&format!("INSERT INTO busy VALUES ({rest}); COMMIT; DROP TABLE busy"));
 }
 
 /// Puts a file in place as an installer does: sessions that have the old one open keep it.
@@ -114,25 +145,29 @@ fn install(from: &Path, to: &Path) {
 
 #[test]
 #[ignore = "replaces the installed library; make test runs it alone"]
-fn the_released_library_works_beside_this_one_and_leaves_it_all_its_data() {
+fn each_released_library_works_beside_this_one_and_leaves_it_all_its_data() {
+    releases("sql/released")
+        .iter()
+        .filter(|&version| *version != *VERSION)
+        .for_each(|version| run_beside(version));
+}
+
+fn run_beside(version: &str) {
     let released =
-        format!("{}/../releases/pg{}/idmint--0.1.0.so", env!("CARGO_TARGET_TMPDIR"), major());
+        format!("{}/../releases/pg{}/idmint--{version}.so", env!("CARGO_TARGET_TMPDIR"), major());
     let mut server = Server::initdb(bindir(), "");
-    let [library, scripts] =
-        [("--pkglibdir", "idmint.so"), ("--sharedir", "extension")].map(|(option, name)| {
-            Path::new(&output(server.command("pg_config").arg(option))).join(name)
-        });
+    let library =
+        Path::new(&output(server.command("pg_config").arg("--pkglibdir"))).join("idmint.so");
     let current = server.path("current.so");
     install(&library, &current);
     install(released.as_ref(), &library);
-    install(&project("sql/released/idmint--0.1.0.sql"), &scripts.join("idmint--0.1.0.sql"));
 
     server.resume();
     server.connect().run("CREATE ROLE owner LOGIN");
     server.connect().run("CREATE DATABASE shop OWNER owner");
     let connect = |server: &Server| server.connect_as("dbname=shop user=owner");
     let mut old = connect(&server);
-    old.run(&format!("CREATE EXTENSION idmint VERSION '0.1.0'; {STORE}"));
+    old.run(&format!("{}; {STORE}", server.release(version)));
     let stored = old.text(READ);
 
     install(&current, &library);

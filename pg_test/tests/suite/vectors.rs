@@ -12,7 +12,7 @@ fn vectors(file: &str) -> Vec<[String; 5]> {
 }
 
 #[test]
-#[cfg_attr(not(vectors), ignore = "../shared is absent")]
+#[cfg_attr(not(vectors), ignore = "skipped: ../shared is absent")]
 fn every_published_vector_holds_in_both_editions() {
     let server = Server::start("");
     let mut native = server.connect();
@@ -48,7 +48,7 @@ fn every_published_vector_holds_in_both_editions() {
 }
 
 #[test]
-#[cfg_attr(not(vectors), ignore = "../shared is absent")]
+#[cfg_attr(not(vectors), ignore = "skipped: ../shared is absent")]
 fn every_published_vector_of_text_holds() {
     let server = Server::start("");
     let mut session = server.connect();

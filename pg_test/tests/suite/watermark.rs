@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::thread;
 
-use pg_test::{Server, Stop, eventually, has_extension, major};
+use pg_test::{Server, Stop, eventually};
 
 use crate::load::Ledger;
 
@@ -52,10 +52,8 @@ fn setting_the_sequence_back_repeats_nothing() {
 }
 
 #[test]
+#[cfg_attr(not(pglogical), ignore = "skipped: this PostgreSQL has no pglogical")]
 fn an_older_watermark_that_pglogical_copies_is_reported_and_repeats_nothing() {
-    if !has_extension("pglogical") {
-        return;
-    }
     let [provider, mut subscriber] = [1, 2].map(|node| {
         let server = Server::with_clock(&format!(
             "shared_preload_libraries = pglogical\nwal_level = logical\nidmint.node_id = {node}"
@@ -165,10 +163,8 @@ fn a_file_that_cannot_be_written_stops_generators_until_it_is_mended() {
 }
 
 #[test]
+#[cfg_attr(since17, ignore = "skipped: from PostgreSQL 17 on, idmint needs no spare memory")]
 fn generators_work_after_the_lock_table_has_taken_all_spare_memory() {
-    if major() >= 17 {
-        return eprintln!("skipped: from PostgreSQL 17 on, idmint needs no spare memory");
-    }
     let mut server = Server::start("max_connections = 20");
     let mut ledger = Ledger::default();
     for _ in 0..2 {
@@ -197,11 +193,15 @@ fn a_generator_that_waited_for_drop_extension_gets_a_proper_error() {
 
 #[test]
 fn a_busy_database_writes_its_watermark_once_a_second() {
-    let server = Server::start("");
-    let renewals = server.connect().text(
-        "SELECT count(DISTINCT stored) - extract(epoch FROM max(at) - min(at)) BETWEEN -1.5 AND 2
-           FROM (SELECT snowflake_timestamp(snowflake_nextval()), pg_sequence_last_value('idmint_watermark'), pg_sleep(0.005)
-                   FROM generate_series(1, 400)) AS calls (at, stored)",
-    );
-    assert_eq!(renewals, "t");
+    let server = Server::with_clock("");
+    let mut session = server.connect();
+    let calls = "SELECT pg_sequence_last_value('idmint_watermark')
+                   FROM (SELECT snowflake_nextval() FROM generate_series(1, 10000)) AS calls";
+    let mut stored = Vec::new();
+    for second in 0..5 {
+        server.stop_clock(second);
+        stored.extend(session.ints(calls));
+    }
+    stored.dedup();
+    assert_eq!(stored.len(), 5);
 }

@@ -1,9 +1,9 @@
 -- Locking all that a conversion changes.
 
-CREATE FUNCTION idmint_convert_locks(tables regclass[], columns idmint_column[], dependents idmint_dependent[]) RETURNS regclass[]
+CREATE FUNCTION _idmint_convert_locks(tables regclass[], columns idmint_column[], dependents idmint_dependent[]) RETURNS regclass[]
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE widened AS (SELECT * FROM unnest(columns) WHERE narrow), wanted (rel) AS (
-        SELECT @extschema@.idmint_descendants(tbl)::oid FROM unnest(tables) AS tbl
+        SELECT @extschema@._idmint_descendants(tbl)::oid FROM unnest(tables) AS tbl
         UNION SELECT rel FROM widened
         UNION SELECT host FROM unnest(dependents)
         UNION SELECT confrelid FROM widened JOIN pg_constraint ON conrelid = rel AND attnum = ANY (conkey)
@@ -17,12 +17,12 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM (SELECT rel, max(depth) FROM ranked WHERE rel IN (TABLE wanted) GROUP BY rel) AS deepest (rel, depth) JOIN pg_class ON oid = rel
      WHERE relkind <> 'f' AND (pg_has_role(relowner, 'USAGE') OR has_table_privilege(rel, 'UPDATE'))
 $$;
-COMMENT ON FUNCTION idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
     IS 'internal: the tables and views that a conversion locks, in order';
 
 -- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
 -- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
-CREATE FUNCTION idmint_lock_all(relations regclass[]) RETURNS void
+CREATE FUNCTION _idmint_lock_all(relations regclass[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     patience constant text := current_setting('lock_timeout');
@@ -52,4 +52,4 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
+COMMENT ON FUNCTION _idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';

@@ -1,6 +1,6 @@
 -- What may still hold a key in 32 bits after a conversion. The catalog does not record it, so names are the evidence.
 
-CREATE FUNCTION idmint_convert_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
+CREATE FUNCTION _idmint_convert_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
 RETURNS SETOF text STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN QUERY
@@ -70,5 +70,5 @@ BEGIN
     SELECT note FROM notes ORDER BY note COLLATE "C";
 END
 $$;
-COMMENT ON FUNCTION idmint_convert_notes(regclass[], name[], idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint_convert_notes(regclass[], name[], idmint_column[], idmint_dependent[])
     IS 'internal: the columns, functions and views that a conversion cannot mend';

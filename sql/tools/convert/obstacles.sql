@@ -1,6 +1,6 @@
 -- What would make a conversion fail, or the next INSERT after it. Expressions are tried as the owner of their table.
 
-CREATE FUNCTION idmint_convert_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+CREATE FUNCTION _idmint_convert_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH widened AS (SELECT * FROM unnest(columns) WHERE narrow), rebuilt AS (
         SELECT class, object, host, pg_describe_object(class, object, 0) AS name, relkind, relowner, relnamespace
@@ -19,10 +19,10 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM rebuilt WHERE object = host AND NOT has_schema_privilege(relnamespace, 'CREATE')
     UNION
     SELECT format('%s has grants that only role %s can give again', name, grantor::regrole)
-      FROM rebuilt, @extschema@.idmint_grants(host) WHERE object = host AND NOT pg_has_role(grantor, 'MEMBER')
+      FROM rebuilt, @extschema@._idmint_grants(host) WHERE object = host AND NOT pg_has_role(grantor, 'MEMBER')
     UNION
     SELECT format('column %I of %s is generated from %I', generated, rel, attname)
-      FROM widened, LATERAL (SELECT name FROM @extschema@.idmint_generated_from(rel, attnum)) AS g (generated)
+      FROM widened, LATERAL (SELECT name FROM @extschema@._idmint_generated_from(rel, attnum)) AS g (generated)
     UNION
     SELECT format('%s.%I is part of a partition key', rel, attname)
       FROM widened JOIN pg_depend ON (classid, objid, objsubid, refobjid, deptype) = ('pg_class'::regclass, rel, attnum, rel, 'i')
@@ -41,10 +41,10 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(CASE reloftype WHEN 0 THEN '%s belongs to another role' ELSE '%s is a typed table' END, rel)
       FROM widened JOIN pg_class ON oid = rel WHERE NOT pg_has_role(relowner, 'USAGE') OR reloftype <> 0
 $$;
-COMMENT ON FUNCTION idmint_convert_obstacles(idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint_convert_obstacles(idmint_column[], idmint_dependent[])
     IS 'internal: what cannot be widened or rebuilt';
 
-CREATE FUNCTION idmint_value_obstacles(columns idmint_column[], sample bigint) RETURNS SETOF text
+CREATE FUNCTION _idmint_value_obstacles(columns idmint_column[], sample bigint) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rule record;
@@ -67,7 +67,7 @@ BEGIN
                    UNION ALL
                    SELECT format('pg_column_size(%s) >= 0', expression),
                           format('column %I of %s cannot be generated from new IDs', name, rel)
-                     FROM @extschema@.idmint_generated_from(rel, attnum) WHERE NOT narrow
+                     FROM @extschema@._idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
                    SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
                           format('index %s cannot be computed for new IDs', indexrelid::regclass)
@@ -81,10 +81,10 @@ BEGIN
                ) AS tests (test, obstacle)
     LOOP
         BEGIN
-            passes := @extschema@.idmint_as_owner(rule.rel, format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
+            passes := @extschema@._idmint_as_owner(rule.rel, format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
         EXCEPTION
             WHEN data_exception OR check_violation THEN passes := false;
-            -- A function that takes no bigint is found by idmint_type_obstacles. Another role's table may not be tried.
+            -- A function that takes no bigint is found by _idmint_type_obstacles. Another role's table may not be tried.
             WHEN syntax_error_or_access_rule_violation THEN passes := NULL;
         END;
         IF NOT passes THEN
@@ -93,9 +93,9 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_value_obstacles(idmint_column[], bigint) IS 'internal: what would refuse a new ID';
+COMMENT ON FUNCTION _idmint_value_obstacles(idmint_column[], bigint) IS 'internal: what would refuse a new ID';
 
-CREATE FUNCTION idmint_query_of(class regclass, object oid, host regclass) RETURNS text
+CREATE FUNCTION _idmint_query_of(class regclass, object oid, host regclass) RETURNS text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rtrim(pg_get_viewdef(host), ';') WHERE class = 'pg_class'::regclass AND object = host
     UNION ALL
@@ -112,10 +112,10 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('SELECT %s FROM %s AS old, %2$s AS new', substring(pg_get_triggerdef(oid) FROM ' WHEN (.*) EXECUTE FUNCTION '), host)
       FROM pg_trigger WHERE (tableoid, oid) = (class, object) AND tgqual IS NOT NULL
 $$;
-COMMENT ON FUNCTION idmint_query_of(regclass, oid, regclass) IS 'internal: a query that has the expressions of an object in it';
+COMMENT ON FUNCTION _idmint_query_of(regclass, oid, regclass) IS 'internal: a query that has the expressions of an object in it';
 
 -- Each object's expressions are parsed against WITH queries that stand in for the tables and views as they will be.
-CREATE FUNCTION idmint_type_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+CREATE FUNCTION _idmint_type_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     -- For each such relation, by its OID: its level and its query.
@@ -127,7 +127,7 @@ DECLARE
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
             UNION ALL
-            SELECT host, level, @extschema@.idmint_query_of(class, object, host) FROM unnest(dependents) WHERE object = host
+            SELECT host, level, @extschema@._idmint_query_of(class, object, host) FROM unnest(dependents) WHERE object = host
         ) AS found (rel, level, query));
     tried record;
     used record;
@@ -137,9 +137,9 @@ BEGIN
         SELECT * FROM (SELECT class, object, host FROM unnest(dependents)
                        UNION
                        SELECT class, object, host
-                         FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
+                         FROM unnest(columns), @extschema@._idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
                         WHERE narrow) AS objects,
-                      @extschema@.idmint_query_of(class, object, host) AS own
+                      @extschema@._idmint_query_of(class, object, host) AS own
          WHERE own IS NOT NULL
     LOOP
         query := format('last AS (%s) SELECT', tried.own);
@@ -162,7 +162,7 @@ BEGIN
                 replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
         BEGIN
-            PERFORM @extschema@.idmint_as_owner(tried.host, 'WITH ' || query);
+            PERFORM @extschema@._idmint_as_owner(tried.host, 'WITH ' || query);
         EXCEPTION
             WHEN undefined_function OR ambiguous_function OR datatype_mismatch OR cannot_coerce THEN
                 RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), sqlerrm);
@@ -172,5 +172,5 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_type_obstacles(idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint_type_obstacles(idmint_column[], idmint_dependent[])
     IS 'internal: what passes a widened column to something that takes only an integer';

@@ -2,7 +2,7 @@
 
 -- The server rebuilds the indexes and constraints of partitions without their comments, and gives
 -- the indexes new names. Those are not known beforehand, hence the DO.
-CREATE FUNCTION idmint_partition_repairs(columns idmint_column[]) RETURNS SETOF text
+CREATE FUNCTION _idmint_partition_repairs(columns idmint_column[]) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH children AS (
         SELECT DISTINCT rel FROM unnest(columns) WHERE inherited AND narrow
@@ -30,5 +30,5 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM children JOIN pg_constraint c ON conrelid = rel,
            obj_description(c.oid, 'pg_constraint') AS description WHERE description IS NOT NULL
 $$;
-COMMENT ON FUNCTION idmint_partition_repairs(idmint_column[])
+COMMENT ON FUNCTION _idmint_partition_repairs(idmint_column[])
     IS 'internal: statements that give partitions their index names and comments back';

@@ -1,6 +1,6 @@
 -- The statements that bring a dropped view, trigger, policy or rule back as it was.
 
-CREATE FUNCTION idmint_grants(rel regclass)
+CREATE FUNCTION _idmint_grants(rel regclass)
 RETURNS TABLE (grantor oid, grantee oid, privileges text, is_grantable boolean, place bigint)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT grantor, grantee, string_agg(privilege_type || part, ', ' ORDER BY n), is_grantable, attnum * 1000000::bigint + min(n)
@@ -10,20 +10,20 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
            aclexplode(list) WITH ORDINALITY AS grants (grantor, grantee, privilege_type, is_grantable, n)
      GROUP BY attnum, grantor, grantee, is_grantable
 $$;
-COMMENT ON FUNCTION idmint_grants(regclass) IS 'internal: the grants on a relation and its columns';
+COMMENT ON FUNCTION _idmint_grants(regclass) IS 'internal: the grants on a relation and its columns';
 
-CREATE FUNCTION idmint_role_name(role oid) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_role_name(role oid) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END
 $$;
-COMMENT ON FUNCTION idmint_role_name(oid) IS 'internal: a role as GRANT writes it';
+COMMENT ON FUNCTION _idmint_role_name(oid) IS 'internal: a role as GRANT writes it';
 
-CREATE FUNCTION idmint_options(options text[], prefix text) RETURNS text
+CREATE FUNCTION _idmint_options(options text[], prefix text) RETURNS text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT '(' || string_agg(format('%s%I = %L', prefix, option_name, option_value), ', ') || ')' FROM pg_options_to_table(options)
 $$;
-COMMENT ON FUNCTION idmint_options(text[], text) IS 'internal: stored options as WITH writes them, or NULL';
+COMMENT ON FUNCTION _idmint_options(text[], text) IS 'internal: stored options as WITH writes them, or NULL';
 
-CREATE FUNCTION idmint_rebuild_view(rel regclass) RETURNS SETOF text
+CREATE FUNCTION _idmint_rebuild_view(rel regclass) RETURNS SETOF text
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     view constant pg_class := (SELECT c FROM pg_class c WHERE oid = rel);
@@ -34,32 +34,32 @@ BEGIN
     RETURN NEXT concat(
         'CREATE ', CASE view.relpersistence WHEN 't' THEN 'TEMPORARY ' END, kind, ' ', rel,
         (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = view.relam),
-        ' WITH ' || @extschema@.idmint_options(view.reloptions, ''::text),
+        ' WITH ' || @extschema@._idmint_options(view.reloptions, ''::text),
         (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace WHERE oid = view.reltablespace),
         ' AS', rtrim(pg_get_viewdef(rel), ';'), CASE view.relkind WHEN 'm' THEN ' WITH NO DATA' END, ';');
     RETURN QUERY
     SELECT format('ALTER %s %s %s;', kind, rel, change) FROM (
         SELECT 0, 'OWNER TO ' || view.relowner::regrole
         UNION ALL
-        SELECT 0, 'SET ' || @extschema@.idmint_options(reloptions, 'toast.'::text) FROM pg_class WHERE oid = view.reltoastrelid
+        SELECT 0, 'SET ' || @extschema@._idmint_options(reloptions, 'toast.'::text) FROM pg_class WHERE oid = view.reltoastrelid
         UNION ALL
         SELECT attnum, format('ALTER COLUMN %I SET ', attname) || unnest(ARRAY[
                    'STATISTICS ' || nullif(attstattarget, -1),
                    'STORAGE ' || ('{PLAIN, EXTERNAL, MAIN, EXTENDED}'::text[])[strpos('pemx', nullif(attstorage, typstorage)::text)],
                    'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
-                   @extschema@.idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)])
+                   @extschema@._idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)])
           FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0 AND view.relkind = 'm'
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
 
     IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
         RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
-            SELECT string_agg(DISTINCT @extschema@.idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
+            SELECT string_agg(DISTINCT @extschema@._idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
         RETURN QUERY
         SELECT line
-          FROM @extschema@.idmint_grants(rel),
+          FROM @extschema@._idmint_grants(rel),
                unnest(ARRAY['SET LOCAL ROLE ' || nullif(grantor, view.relowner)::regrole || ';',
-                            format('GRANT %s ON %s TO %s%s;', privileges, rel, @extschema@.idmint_role_name(grantee),
+                            format('GRANT %s ON %s TO %s%s;', privileges, rel, @extschema@._idmint_role_name(grantee),
                                    CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END),
                             CASE WHEN grantor <> view.relowner THEN format('SET LOCAL ROLE %I;', current_setting('role')) END])
                    WITH ORDINALITY AS lines (line, n)
@@ -67,36 +67,36 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION idmint_rebuild_view(regclass) IS 'internal: the statements that create a view, with its owner, options and grants';
+COMMENT ON FUNCTION _idmint_rebuild_view(regclass) IS 'internal: the statements that create a view, with its owner, options and grants';
 
-CREATE FUNCTION idmint_firing(host regclass, what text, name name, state "char") RETURNS text
+CREATE FUNCTION _idmint_firing(host regclass, what text, name name, state "char") RETURNS text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('ALTER TABLE ONLY %s %s %s %I;', host,
                   CASE state WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, what, name)
      WHERE state <> 'O'
 $$;
-COMMENT ON FUNCTION idmint_firing(regclass, text, name, "char")
+COMMENT ON FUNCTION _idmint_firing(regclass, text, name, "char")
     IS 'internal: the statement that says when a trigger or rule fires, or NULL';
 
 -- The first array creates the object. The second waits until all objects are there, because a partition gets its
 -- triggers from its parent, and policies decide what a materialized view holds.
-CREATE FUNCTION idmint_rebuild(class regclass, object oid, host regclass, OUT creation text[], OUT details text[])
+CREATE FUNCTION _idmint_rebuild(class regclass, object oid, host regclass, OUT creation text[], OUT details text[])
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     CASE class
     WHEN 'pg_trigger'::regclass THEN
         SELECT ARRAY[CASE tgparentid WHEN 0 THEN pg_get_triggerdef(oid) || ';' END],
-               ARRAY[@extschema@.idmint_firing(host, 'TRIGGER'::text, tgname, tgenabled)]
+               ARRAY[@extschema@._idmint_firing(host, 'TRIGGER'::text, tgname, tgenabled)]
           INTO creation, details FROM pg_trigger WHERE oid = object;
     WHEN 'pg_rewrite'::regclass THEN
-        SELECT ARRAY[pg_get_ruledef(oid)], ARRAY[@extschema@.idmint_firing(host, 'RULE'::text, rulename, ev_enabled)]
+        SELECT ARRAY[pg_get_ruledef(oid)], ARRAY[@extschema@._idmint_firing(host, 'RULE'::text, rulename, ev_enabled)]
           INTO creation, details FROM pg_rewrite WHERE oid = object;
     WHEN 'pg_policy'::regclass THEN
         SELECT ARRAY[concat(
                    format('CREATE POLICY %I ON %s AS %s FOR %s TO %s', polname, host,
                           CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
                           ('{SELECT, INSERT, UPDATE, DELETE, ALL}'::text[])[strpos('rawd*', polcmd::text)],
-                          (SELECT string_agg(@extschema@.idmint_role_name(role), ', ') FROM unnest(polroles) AS role)),
+                          (SELECT string_agg(@extschema@._idmint_role_name(role), ', ') FROM unnest(polroles) AS role)),
                    ' USING (' || pg_get_expr(polqual, host) || ')', ' WITH CHECK (' || pg_get_expr(polwithcheck, host) || ')', ';')]
           INTO creation FROM pg_policy WHERE oid = object;
     WHEN 'pg_attrdef'::regclass THEN
@@ -115,7 +115,7 @@ BEGIN
                || array(SELECT format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s;', object::regclass, attnum, attstattarget)
                           FROM pg_attribute WHERE attrelid = object AND attstattarget >= 0)
           INTO creation FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indexrelid = object;
-        creation := coalesce(creation, array(SELECT @extschema@.idmint_rebuild_view(host)));
+        creation := coalesce(creation, array(SELECT @extschema@._idmint_rebuild_view(host)));
         SELECT ARRAY[format('REFRESH MATERIALIZED VIEW %s;', host), format('ANALYZE %s;', host)]
           INTO details FROM pg_class WHERE oid = object AND relkind = 'm' AND relispopulated;
     END CASE;
@@ -133,5 +133,5 @@ BEGIN
         ) AS found (part, template, first, second), pg_identify_object(class, object, part) ORDER BY part, template COLLATE "C");
 END
 $$;
-COMMENT ON FUNCTION idmint_rebuild(regclass, oid, regclass)
+COMMENT ON FUNCTION _idmint_rebuild(regclass, oid, regclass)
     IS 'internal: the statements that create an object again, with NULLs among them';

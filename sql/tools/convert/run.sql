@@ -2,18 +2,18 @@
 
 -- These functions keep the caller's search_path, which event triggers and the tables' own expressions may need.
 -- So they name nothing without its schema.
-CREATE FUNCTION idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
+CREATE FUNCTION _idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$
 DECLARE
     script pg_catalog.record;
     step pg_catalog.record;
     note pg_catalog.text;
 BEGIN
-    script := @extschema@.idmint_convert_script(tables, cols, layout);
+    script := @extschema@._idmint_convert_script(tables, cols, layout);
     IF NOT dry_run THEN
         PERFORM @extschema@.snowflake_nextval(layout);  -- fails now, rather than in the next INSERT
-        PERFORM @extschema@.idmint_lock_all(script.locks);
-        script := @extschema@.idmint_convert_script(tables, cols, layout);
+        PERFORM @extschema@._idmint_lock_all(script.locks);
+        script := @extschema@._idmint_convert_script(tables, cols, layout);
         FOR step IN
             SELECT * FROM ROWS FROM (pg_catalog.unnest(script.lines), pg_catalog.unnest(script.actors)) AS steps (line, actor)
              WHERE line OPERATOR(pg_catalog.!~) '^(--|BEGIN;|COMMIT;)'
@@ -21,7 +21,7 @@ BEGIN
             IF step.actor IS NULL THEN
                 EXECUTE step.line;
             ELSE
-                PERFORM @extschema@.idmint_as_owner(step.actor, step.line);
+                PERFORM @extschema@._idmint_as_owner(step.actor, step.line);
             END IF;
         END LOOP;
     END IF;
@@ -32,24 +32,24 @@ BEGIN
     RETURN QUERY SELECT pg_catalog.unnest(script.lines);
 END
 $$;
-COMMENT ON FUNCTION idmint_convert_keys(regclass[], name[], boolean, id_layout)
+COMMENT ON FUNCTION _idmint_convert_keys(regclass[], name[], boolean, id_layout)
     IS 'internal: returns the script of a conversion, and may run it';
 
 CREATE FUNCTION idmint_convert(
     tbl regclass, col name, dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter'
 ) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
-    stored constant pg_catalog.name := @extschema@.idmint_column_name(tbl, col);
+    stored constant pg_catalog.name := @extschema@._idmint_column_name(tbl, col);
     inherited boolean;
 BEGIN
     IF tbl IS NULL OR col IS NULL OR layout IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'tbl, col and layout must not be NULL';
     END IF;
-    PERFORM @extschema@.idmint_base_type(tbl, stored);
-    SELECT counted.inherited INTO inherited FROM @extschema@.idmint_counted_columns(tbl) AS counted
+    PERFORM @extschema@._idmint_base_type(tbl, stored);
+    SELECT counted.inherited INTO inherited FROM @extschema@._idmint_counted_columns(tbl) AS counted
      WHERE counted.col OPERATOR(pg_catalog.=) stored COLLATE pg_catalog."C";
     IF NOT inherited THEN
-        RETURN QUERY SELECT @extschema@.idmint_convert_keys(ARRAY[tbl], ARRAY[stored], dry_run, layout);
+        RETURN QUERY SELECT @extschema@._idmint_convert_keys(ARRAY[tbl], ARRAY[stored], dry_run, layout);
     ELSIF inherited THEN
         RAISE 'column "%" of % is inherited', stored, tbl USING ERRCODE = 'wrong_object_type', HINT = 'Convert the parent table.';
     ELSIF @extschema@.idmint_default_layout(tbl, stored) OPERATOR(@extschema@.=) layout THEN
@@ -68,13 +68,13 @@ RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     keys pg_catalog.record;
 BEGIN
-    SELECT pg_catalog.array_agg(tbl) AS tables, pg_catalog.array_agg(col) AS cols INTO keys FROM @extschema@.idmint_counted_keys(tables);
+    SELECT pg_catalog.array_agg(tbl) AS tables, pg_catalog.array_agg(col) AS cols INTO keys FROM @extschema@._idmint_counted_keys(tables);
     IF layout IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'layout must not be NULL';
     ELSIF keys.tables IS NULL THEN
         RAISE NOTICE 'these tables have no serial or identity key';
     ELSE
-        RETURN QUERY SELECT @extschema@.idmint_convert_keys(keys.tables, keys.cols, dry_run, layout);
+        RETURN QUERY SELECT @extschema@._idmint_convert_keys(keys.tables, keys.cols, dry_run, layout);
     END IF;
 END
 $$;

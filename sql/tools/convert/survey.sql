@@ -7,7 +7,7 @@ COMMENT ON TYPE idmint_column IS 'internal: a column that holds a key''s values;
 CREATE TYPE idmint_dependent AS (class regclass, object oid, host regclass, level integer);
 COMMENT ON TYPE idmint_dependent IS 'internal: an object that keeps a column from changing its type';
 
-CREATE FUNCTION idmint_key_columns(tables regclass[], cols name[]) RETURNS SETOF idmint_column
+CREATE FUNCTION _idmint_key_columns(tables regclass[], cols name[]) RETURNS SETOF idmint_column
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE found (rel, name) AS (
         SELECT tbl::oid, col COLLATE "C" FROM unnest(tables, cols) AS keys (tbl, col)
@@ -32,10 +32,10 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rel::regclass, attname, attnum, attlen IN (2, 4), attinhcount > 0
       FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name)
 $$;
-COMMENT ON FUNCTION idmint_key_columns(regclass[], name[])
+COMMENT ON FUNCTION _idmint_key_columns(regclass[], name[])
     IS 'internal: some columns, and all that hold their values through foreign keys or inheritance';
 
-CREATE FUNCTION idmint_users_of(used_class regclass, used oid, part integer) RETURNS SETOF idmint_dependent
+CREATE FUNCTION _idmint_users_of(used_class regclass, used oid, part integer) RETURNS SETOF idmint_dependent
 STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN rulename = '_RETURN' THEN 'pg_class'::regclass ELSE classid END,
            CASE WHEN rulename = '_RETURN' THEN ev_class ELSE objid END,
@@ -51,15 +51,15 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM pg_depend LEFT JOIN LATERAL (SELECT * FROM pg_rewrite r WHERE (r.tableoid, r.oid) = (classid, objid) LIMIT 1) AS rule ON true
      WHERE (refclassid, refobjid) = (used_class, used) AND refobjsubid = coalesce(part, refobjsubid) AND deptype IN ('n', 'a')
 $$;
-COMMENT ON FUNCTION idmint_users_of(regclass, oid, integer)
+COMMENT ON FUNCTION _idmint_users_of(regclass, oid, integer)
     IS 'internal: the objects that use an object or one of its columns, with a view in place of its rule';
 
-CREATE FUNCTION idmint_dependents(columns idmint_column[]) RETURNS SETOF idmint_dependent
+CREATE FUNCTION _idmint_dependents(columns idmint_column[]) RETURNS SETOF idmint_dependent
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE found AS (
-        -- What the server does not rebuild itself. Generated columns are left to idmint_convert_obstacles.
+        -- What the server does not rebuild itself. Generated columns are left to _idmint_convert_obstacles.
         SELECT class, object, host, 1 AS level
-          FROM unnest(columns), @extschema@.idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
+          FROM unnest(columns), @extschema@._idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
          WHERE narrow AND class <> ALL ('{pg_constraint, pg_statistic_ext, pg_attrdef}'::regclass[])
            AND (class <> 'pg_class'::regclass OR (SELECT relkind IN ('v', 'm') FROM pg_class WHERE oid = object))
         UNION
@@ -69,16 +69,16 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                     WHERE (c.tableoid, c.oid) = (found.class, found.object) AND relkind IN ('v', 'm') LIMIT 1
                ) AS view (oids),
                unnest('{pg_class, pg_type, pg_type}'::regclass[], oids) AS used (class, object),
-               @extschema@.idmint_users_of(used.class, used.object, NULL::integer) AS next
+               @extschema@._idmint_users_of(used.class, used.object, NULL::integer) AS next
          -- Views can be made to refer to each other in a circle.
          WHERE (next.class, next.object) <> (found.class, found.object) AND found.level < 100
     )
     SELECT class, object, host, max(level) FROM found GROUP BY class, object, host
 $$;
-COMMENT ON FUNCTION idmint_dependents(idmint_column[]) IS 'internal: all that must be dropped before these columns are widened';
+COMMENT ON FUNCTION _idmint_dependents(idmint_column[]) IS 'internal: all that must be dropped before these columns are widened';
 
 -- Before PostgreSQL 15, the generated column itself has the dependency; since then, its expression.
-CREATE FUNCTION idmint_generated_from(tbl regclass, source smallint) RETURNS TABLE (name name, expression text)
+CREATE FUNCTION _idmint_generated_from(tbl regclass, source smallint) RETURNS TABLE (name name, expression text)
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT attname, format('(%s)::%s', pg_get_expr(adbin, tbl), format_type(atttypid, atttypmod))
       FROM pg_attrdef d JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
@@ -87,4 +87,4 @@ STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                 WHERE (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, tbl, source)
                   AND (classid, objid, objsubid) IN ((d.tableoid, d.oid, 0), ('pg_class'::regclass, tbl, adnum)))
 $$;
-COMMENT ON FUNCTION idmint_generated_from(regclass, smallint) IS 'internal: the columns that are generated from a column';
+COMMENT ON FUNCTION _idmint_generated_from(regclass, smallint) IS 'internal: the columns that are generated from a column';

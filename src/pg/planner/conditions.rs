@@ -3,11 +3,11 @@
 use pgrx::pg_sys::BoolExprType::{AND_EXPR, OR_EXPR};
 use pgrx::pg_sys::{self, JoinType, Node};
 
-use super::expr::Expr;
 use super::range::Range;
 use super::source::{Basis, Source};
 use super::time::Time;
-use crate::pg::tree::{items, node_as};
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::tree::{items, node_as};
 
 /// Rewrites the conditions on one relation.
 pub struct Rewriter<'a> {
@@ -37,16 +37,16 @@ impl<'a> Rewriter<'a> {
     pub unsafe fn join_tree(&mut self, node: *mut Node, filters: bool) {
         // SAFETY: our caller's promise. By now the planner has made lists of the conditions.
         unsafe {
-            if let Some(from) = node_as::<pg_sys::FromExpr>(node) {
+            if let Some(from) = node_as::<pg_sys::FromExpr>(node).copied() {
                 items(from.fromlist).iter().for_each(|&item| self.join_tree(item, filters));
-                self.list(&mut from.quals, filters);
-            } else if let Some(join) = node_as::<pg_sys::JoinExpr>(node) {
+                self.list(&raw mut (*node.cast::<pg_sys::FromExpr>()).quals, filters);
+            } else if let Some(join) = node_as::<pg_sys::JoinExpr>(node).copied() {
                 let inner = filters && join.jointype == JoinType::JOIN_INNER;
                 self.join_tree(join.larg, inner || filters && join.jointype == JoinType::JOIN_LEFT);
                 self.join_tree(join.rarg, inner);
                 // The server can make a FULL JOIN only on conditions of certain forms.
                 if join.jointype != JoinType::JOIN_FULL {
-                    self.list(&mut join.quals, inner);
+                    self.list(&raw mut (*node.cast::<pg_sys::JoinExpr>()).quals, inner);
                 }
             }
         }
@@ -56,10 +56,12 @@ impl<'a> Rewriter<'a> {
     ///
     /// # Safety
     /// `list` must be null or such a list, of the query that is being planned.
-    pub unsafe fn list(&mut self, list: &mut *mut Node, filters: bool) {
+    pub unsafe fn list(&mut self, list: *mut *mut Node, filters: bool) {
         // SAFETY: our caller's promise.
-        if let Some(clauses) = self.conjunction(unsafe { Expr::of_list(list.cast()) }, filters) {
-            *list = Expr::list(&clauses).cast();
+        unsafe {
+            if let Some(clauses) = self.conjunction(Expr::of_list((*list).cast()), filters) {
+                *list = Expr::list(&clauses).cast();
+            }
         }
     }
 

@@ -4,9 +4,7 @@
 //! constants. That loads this library, in time for the hook that runs as each table is looked up:
 //! before conditions are handed out to the tables, and before partitions are pruned.
 
-mod build;
 mod conditions;
-mod expr;
 mod order;
 mod prefix;
 mod range;
@@ -19,21 +17,27 @@ use pgrx::pg_guard;
 use pgrx::pg_sys::{self, Oid, PlannerInfo, RelOptInfo};
 
 use self::conditions::Rewriter;
-use self::expr::Expr;
 use self::source::Source;
 use self::state::Planner;
 pub use self::support::{Answer, Request, support};
+use super::catalog::expr::Expr;
+use super::catalog::tree::items;
 use super::local::Local;
-use super::tree::items;
 
-static NEXT_HOOK: Local<pg_sys::get_relation_info_hook_type> = Local::new(None);
+#[cfg(feature = "pg19")]
+use pg_sys::{build_simple_rel_hook as table_hook, build_simple_rel_hook_type as TableHook};
+#[cfg(not(feature = "pg19"))]
+use pg_sys::{get_relation_info_hook as table_hook, get_relation_info_hook_type as TableHook};
+
+static NEXT_HOOK: Local<TableHook> = Local::new(None);
 
 /// Puts our hook in front of any other library's.
 pub fn hook_in() {
     // SAFETY: this is how a library that is being loaded chains a hook.
-    NEXT_HOOK.set(unsafe { (&raw mut pg_sys::get_relation_info_hook).replace(Some(table_found)) });
+    NEXT_HOOK.set(unsafe { (&raw mut table_hook).replace(Some(table_found)) });
 }
 
+#[cfg(not(feature = "pg19"))]
 #[pg_guard]
 unsafe extern "C-unwind" fn table_found(
     root: *mut PlannerInfo,
@@ -46,6 +50,31 @@ unsafe extern "C-unwind" fn table_found(
         if let Some(next) = NEXT_HOOK.get() {
             pg_sys::ffi::pg_guard_ffi_boundary(|| next(root, table, has_children, rel));
         }
+        rewrite(root, table, has_children, rel);
+    }
+}
+
+#[cfg(feature = "pg19")]
+#[pg_guard]
+unsafe extern "C-unwind" fn table_found(
+    root: *mut PlannerInfo,
+    rel: *mut RelOptInfo,
+    entry: *mut pg_sys::RangeTblEntry,
+) {
+    // SAFETY: as above.
+    unsafe {
+        if let Some(next) = NEXT_HOOK.get() {
+            pg_sys::ffi::pg_guard_ffi_boundary(|| next(root, rel, entry));
+        }
+        if (*entry).rtekind == pg_sys::RTEKind::RTE_RELATION {
+            rewrite(root, (*entry).relid, (*entry).inh, rel);
+        }
+    }
+}
+
+unsafe fn rewrite(root: *mut PlannerInfo, table: Oid, has_children: bool, rel: *mut RelOptInfo) {
+    // SAFETY: the caller passes the planner's own state.
+    unsafe {
         let (planner, query, place) = (Planner::new(root), &mut *(*root).parse, (*rel).relid);
         if (*rel).reloptkind != pg_sys::RelOptKind::RELOPT_BASEREL {
             return rewrite_union(root, place);
@@ -54,8 +83,9 @@ unsafe extern "C-unwind" fn table_found(
         let mut rewriter = Rewriter::new(&source);
         // CREATE INDEX and CLUSTER have no join tree, which is a null pointer that matches nothing.
         rewriter.join_tree(query.jointree.cast(), true);
-        for policy in items((**(*root).simple_rte_array.add(place as _)).securityQuals) {
-            rewriter.list(policy, true);
+        let policies = (**(*root).simple_rte_array.add(place as _)).securityQuals;
+        for i in 0..items::<pg_sys::List>(policies).len() {
+            rewriter.list((*policies).elements.add(i).cast(), true);
         }
         order::rewrite(&mut *root, query, &rewriter);
     }
@@ -72,7 +102,7 @@ unsafe fn rewrite_union(root: *mut PlannerInfo, branch: pg_sys::Index) {
             return;
         }
         let source = Source { planner: Planner::new(root), place, table: None, has_children: true };
-        for &mut condition in items::<pg_sys::RestrictInfo>(union.baserestrictinfo) {
+        for &condition in items::<pg_sys::RestrictInfo>(union.baserestrictinfo) {
             let clause = Expr::new((*condition).clause);
             // Only an earlier branch's rewrite can have left an AND here.
             if clause.operands(pg_sys::BoolExprType::AND_EXPR).is_none()

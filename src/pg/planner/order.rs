@@ -6,10 +6,10 @@ use pgrx::pg_sys::{
 };
 
 use super::conditions::Rewriter;
-use super::expr::Expr;
 use super::source::Basis;
 use super::time::strategy_of;
-use crate::pg::tree::items;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::tree::items;
 
 /// Sorts by the key where the query sorts by its time, and then by nothing or by the key itself.
 /// That only settles ties that were free to fall either way.

@@ -1,13 +1,11 @@
 //! Finding the one prefix that a TypeID has in every row of a query's result.
 
-use std::ops::ControlFlow;
-
 use pgrx::pg_sys::{self, Oid};
 
-use super::expr::Expr;
 use super::state::Planner;
-use crate::pg::routine::Routine;
-use crate::pg::tables::{Table, key};
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::routine::Routine;
+use crate::pg::catalog::scan::{Key, catalog_rows};
 
 /// The prefix that the query's WHERE demands of `id`, or else that its domain does.
 pub fn of(id: Expr, planner: Planner) -> Option<Expr> {
@@ -41,27 +39,10 @@ fn demanded(test: Expr) -> Option<(Expr, Expr)> {
 
 /// The conditions that every value of a domain has passed.
 fn checks_of(domain: Oid) -> Vec<Expr> {
-    // `pg_constraint` and its index on `contypid`, which pgrx's bindings lack.
-    let [constraints, by_type] = [2606, 2666].map(Oid::from_u32);
-    let [Some(table), Some(index)] = [constraints, by_type].map(|oid| Table::open(oid, true))
-    else {
-        return Vec::new();
-    };
-    // SAFETY: catalog lookups, inside the caller's transaction.
-    let [of_type, is_valid, check] = [c"contypid", c"convalidated", c"conbin"]
-        .map(|name| unsafe { pg_sys::get_attnum(constraints, name.as_ptr()) });
-    let keys = &mut [key(of_type, pg_sys::BTEqualStrategyNumber, pg_sys::F_OIDEQ, domain.into())];
-    let mut checks = Vec::new();
-    table.scan(Some(&index), std::ptr::null_mut(), keys, |row| {
-        if let (Some(true), Some(text)) =
-            (row(is_valid).map(|valid| valid.value() != 0), row(check))
-        {
-            // SAFETY: the column holds an expression.
-            checks.push(unsafe {
-                Expr::new(pg_sys::stringToNode(pg_sys::text_to_cstring(text.cast_mut_ptr())))
-            });
-        }
-        ControlFlow::Continue(())
-    });
-    checks
+    let (index, keys) =
+        (pg_sys::ConstraintTypidIndexId, [Key::oid(pg_sys::Anum_pg_constraint_contypid, domain)]);
+    catalog_rows(pg_sys::ConstraintRelationId, Some(index), &keys, |row| {
+        row.get::<bool>(pg_sys::Anum_pg_constraint_convalidated)?.then_some(())?;
+        row.expression(pg_sys::Anum_pg_constraint_conbin)
+    })
 }

@@ -3,9 +3,9 @@
 use ids::{Comparison, UnixMicros};
 use pgrx::pg_sys::{self, BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber};
 
-use super::expr::Expr;
 use super::time::{Time, strategy_of};
-use crate::pg::routine::Routine;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::routine::Routine;
 
 /// The limits that a key's time must all keep.
 pub struct Range {
@@ -51,9 +51,9 @@ impl Range {
     /// A bound is NULL when no key passes it.
     pub fn on_key(&self) -> Option<Vec<Expr>> {
         let Time { kind, key, layout, prefix, function } = self.time;
-        let arguments = |(comparison, limit): (Comparison, Expr), era| {
-            let scope = layout.map(|(_, layout)| [layout, Expr::constant(pg_sys::INT4OID, era)]);
-            let own = [limit, Expr::constant(pg_sys::TEXTOID, comparison.operator())];
+        let arguments = |(comparison, limit): (Comparison, Expr), era: i32| {
+            let scope = layout.map(|(_, layout)| [layout, Expr::constant(era)]);
+            let own = [limit, Expr::constant(comparison.operator())];
             own.into_iter().chain(scope.into_iter().flatten()).chain(prefix).collect::<Vec<_>>()
         };
         let types: Vec<_> = arguments(self.limits[0], 0).into_iter().map(Expr::type_oid).collect();
@@ -79,9 +79,7 @@ impl Range {
             (Some(first), Some(second)) => {
                 vec![Expr::any(&[Expr::all(&first), Expr::all(&second)])]
             }
-            (first, second) => {
-                first.or(second).unwrap_or_else(|| vec![Expr::constant(pg_sys::BOOLOID, false)])
-            }
+            (first, second) => first.or(second).unwrap_or_else(|| vec![Expr::constant(false)]),
         })
     }
 
@@ -102,6 +100,6 @@ impl Range {
         ]
         .into_iter()
         .filter(is_open)
-        .map(|(side, end)| (side, Expr::constant(pg_sys::TIMESTAMPTZOID, end)))
+        .map(|(side, end)| (side, Expr::constant(end)))
     }
 }

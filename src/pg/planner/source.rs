@@ -4,14 +4,14 @@ use std::cell::Cell;
 
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::expr::Expr;
 use super::prefix;
 use super::state::Planner;
 use super::time::Time;
+use crate::pg::catalog::columns::Column;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::tables::{PartitionKey, Table, family};
 use crate::pg::local::Local;
 use crate::pg::settings;
-use crate::pg::tables::{PartitionKey, Table, family};
-use crate::pg::tree::node_as;
 
 /// Columns that were found not to be generated, which they can never become. Remembering them
 /// spares most queries that compare a time a look at the catalog.
@@ -75,7 +75,7 @@ impl Source {
         let Some(table) = self.table.and_then(|table| Table::open(table, true)) else {
             return Basis::Neither;
         };
-        let (columns, expressions) = indexed(&table);
+        let (columns, expressions) = table.indexed();
         let stored = written.bare().get::<pg_sys::Var>().map(|column| column.varattno);
         let is_time = |part: Expr| match part.get::<pg_sys::Var>() {
             Some(column) => Some(column.varattno) == stored,
@@ -103,7 +103,7 @@ impl Source {
         let time = self.generation(table, column.varattno)?;
         // SAFETY: catalog lookups, inside the caller's transaction. The key is our own copy.
         unsafe {
-            let key = node_as::<pg_sys::Var>(time.key.bare().node())?;
+            let key = *time.key.bare().get::<pg_sys::Var>()?;
             if self.has_children {
                 let [stored, source] =
                     [column.varattno, key.varattno].map(|n| pg_sys::get_attname(table, n, false));
@@ -115,9 +115,9 @@ impl Source {
                 family(table).into_iter().all(agrees).then_some(())?;
             }
             // From the query's column, the key gets its relation and the joins that can make it NULL.
-            let pg_sys::Var { varattno, vartype, vartypmod, .. } = *key;
+            let pg_sys::Var { varattno, vartype, vartypmod, .. } = key;
             let varnosyn = self.place;
-            *key = pg_sys::Var {
+            *time.key.bare().node().cast() = pg_sys::Var {
                 varattno,
                 vartype,
                 vartypmod,
@@ -130,32 +130,14 @@ impl Source {
     }
 
     fn generation(&self, table: Oid, column: AttrNumber) -> Option<Time> {
-        // SAFETY: the table has this column, and if that is generated it has an expression.
-        let expression = unsafe {
-            if pg_sys::get_attgenerated(table, column) as u8 != pg_sys::ATTRIBUTE_GENERATED_STORED {
-                place_of(table, column).set((table, column));
-                return None;
-            }
-            // Nothing checks what another server keeps in the column.
-            let table = Table::open(table, true)
-                .filter(|t| t.class().relkind as u8 != pg_sys::RELKIND_FOREIGN_TABLE)?;
-            Expr::new(pg_sys::build_column_default(table.0, column.into()))
-        };
-        Time::of_extractor(self.planner.fold(expression).bare())
-    }
-}
-
-/// The columns and expressions in a table's indexes and their conditions.
-fn indexed(table: &Table) -> (Vec<AttrNumber>, Vec<Expr>) {
-    let (mut columns, mut expressions) = (Vec::new(), Vec::new());
-    // SAFETY: the array has the length given beside it, and the expressions are copies.
-    unsafe {
-        for index in table.indexes(true).filter(|index| (*(*index.0).rd_index).indisvalid) {
-            let form = &*(*index.0).rd_index;
-            columns.extend(form.indkey.values.as_slice(form.indnkeyatts as _));
-            expressions.extend(Expr::of_list(pg_sys::RelationGetIndexExpressions(index.0)));
-            expressions.extend(Expr::of_list(pg_sys::RelationGetIndexPredicate(index.0)));
+        let stored = Column::find(table, column)?;
+        if !stored.is_generated() {
+            place_of(table, column).set((table, column));
+            return None;
         }
+        // Nothing checks what another server keeps in the column.
+        Table::open(table, true)
+            .filter(|t| t.class().relkind as u8 != pg_sys::RELKIND_FOREIGN_TABLE)?;
+        Time::of_extractor(self.planner.fold(stored.expression()?).bare())
     }
-    (columns, expressions)
 }

@@ -2,7 +2,7 @@
 
 use pgrx::pg_sys::{self, Oid, PlannerInfo};
 
-use super::expr::Expr;
+use crate::pg::catalog::expr::Expr;
 
 /// The server's `root`, behind an interface that is safe while planning lasts.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ impl Planner {
     /// `expr` with its constants folded, and SQL functions inlined.
     pub fn fold(self, expr: Expr) -> Expr {
         // SAFETY: the function takes any expression of this query.
-        Expr(unsafe { pg_sys::eval_const_expressions(self.0, expr.0) })
+        unsafe { Expr::new(pg_sys::eval_const_expressions(self.0, expr.node())) }
     }
 
     /// The conditions in the query's WHERE.
@@ -37,12 +37,13 @@ impl Planner {
     pub fn reads(self, expr: Expr, place: pg_sys::Index) -> (bool, bool) {
         // SAFETY: both take any expression of this query. The set is our own.
         unsafe {
-            let mut places = pg_sys::pull_varnos(self.0, expr.0);
+            let mut places = pg_sys::pull_varnos(self.0, expr.node());
             // From PostgreSQL 16 on, the outer joins that can make a column NULL are in it too.
             #[cfg(not(any(feature = "pg14", feature = "pg15")))]
             {
-                let entries =
-                    crate::pg::tree::items::<pg_sys::RangeTblEntry>((*(*self.0).parse).rtable);
+                let entries = crate::pg::catalog::tree::items::<pg_sys::RangeTblEntry>(
+                    (*(*self.0).parse).rtable,
+                );
                 for (i, &entry) in entries.iter().enumerate() {
                     if (*entry).rtekind == pg_sys::RTEKind::RTE_JOIN {
                         places = pg_sys::bms_del_member(places, i as i32 + 1);

@@ -2,16 +2,23 @@
 
 use pgrx::pg_sys::{self, Node};
 
-use super::expr::Expr;
 use super::range::Range;
-use crate::pg::datum::Internal;
-use crate::pg::routine::Routine;
-use crate::pg::tree::node_as;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::routine::Routine;
+use crate::pg::catalog::tree::node_as;
+use crate::pg::fmgr::datum::{Internal, Value};
 
 /// What the planner asks a support function.
 pub type Request<'call> = Internal<'call, Node>;
-/// The expression to use instead of the call. A null pointer means "nothing to add".
-pub type Answer = *mut Node;
+/// The expression to use instead of the call, if any.
+pub struct Answer(Option<Expr>);
+
+impl Value for Answer {
+    fn into_datum(self) -> Option<pg_sys::Datum> {
+        // SAFETY: the expression is the planner's from here on.
+        Some(self.0.map_or(std::ptr::null_mut(), |expr| unsafe { expr.node() }).into())
+    }
+}
 
 /// Turns a `_between` into the C function that the hook knows, or at once into comparisons if its
 /// bounds are constant. Then it still matches the same call in a partial index or a constraint.
@@ -40,8 +47,8 @@ pub fn support(Internal(request): Request) -> Answer {
         match expanded.as_deref() {
             Some(&[one]) => Some(one),
             Some(clauses) => Some(Expr::all(clauses)),
-            None => (within.node() != call.node()).then_some(within),
+            None => (within != call).then_some(within),
         }
     };
-    simpler().map(Expr::node).unwrap_or_default()
+    Answer(simpler())
 }

@@ -5,9 +5,8 @@ use std::ffi::CStr;
 use ids::Layout;
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::expr::Expr;
-use crate::pg::routine::Routine;
-use crate::pg::tree::constant;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::routine::Routine;
 
 /// What the planner needs to know about a kind of ID.
 #[derive(PartialEq)]
@@ -79,8 +78,7 @@ impl Time {
         let exported = routine.exported_as()?;
         let kind = KINDS.iter().find(|kind| name(kind) == exported)?;
         let layout = match call.arguments().get(layout_at) {
-            // SAFETY: where these functions have this argument, it is an id_layout.
-            Some(&layout) => Some((unsafe { constant(layout.node()) }?, layout)),
+            Some(&layout) => Some((Routine::layout(layout)?, layout)),
             None => None,
         };
         let key = call.arguments()[0];

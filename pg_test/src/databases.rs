@@ -1,0 +1,94 @@
+//! Databases of an ordinary owner, with either edition of any release.
+
+use std::fs;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::{Server, Session, bindir, output, project};
+
+/// The version under test.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let manifest = fs::read_to_string(project("Cargo.toml")).unwrap();
+    manifest.split("\nversion = \"").nth(1).unwrap().split('"').next().unwrap().into()
+});
+
+/// The file of the SQL-only edition, as `make portable` writes it.
+pub fn portable_script() -> &'static str {
+    static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+        let folder = tempfile::tempdir().unwrap();
+        output(Command::new(project("scripts/portable")).arg(folder.path()));
+        fs::read_to_string(folder.path().join("idmint-portable.sql")).unwrap()
+    });
+    &SCRIPT
+}
+
+impl Server {
+    /// Creates a database that belongs to an ordinary role, and has nothing in it.
+    pub fn empty_database_of(&self, role: &str, name: &str) -> Session {
+        let mut admin = self.connect();
+        if admin.int(&format!("SELECT count(*) FROM pg_roles WHERE rolname = '{role}'")) == 0 {
+            admin.run(&format!("CREATE ROLE {role} LOGIN"));
+        }
+        admin.run(&format!("CREATE DATABASE {name} OWNER {role}"));
+        // Before PostgreSQL 15, this schema is the superuser's.
+        self.connect_as(&format!("dbname={name}"))
+            .run(&format!("ALTER SCHEMA public OWNER TO {role}"));
+        self.connect_as(&format!("dbname={name} user={role}"))
+    }
+
+    /// The same, in which the role has installed idmint.
+    pub fn database_of(&self, role: &str, name: &str) -> Session {
+        let mut session = self.empty_database_of(role, name);
+        session.run("CREATE EXTENSION idmint");
+        session
+    }
+
+    /// The same, with the SQL-only edition in `schema`, which is on the role's search path.
+    pub fn portable_database_of(&self, role: &str, name: &str, schema: &str) -> Session {
+        self.database_with(role, name, schema, portable_script())
+    }
+
+    /// The same, with what `script` installs there.
+    pub fn database_with(&self, role: &str, name: &str, schema: &str, script: &str) -> Session {
+        let mut session = self.empty_database_of(role, name);
+        session.run(&format!(
+            "CREATE SCHEMA IF NOT EXISTS {schema};
+             ALTER DATABASE {name} SET search_path = public, {schema}; SET search_path = {schema}"
+        ));
+        fs::write(self.path("idmint-portable.sql"), portable_script()).unwrap();
+        session.run(script);
+        self.connect_as(&format!("dbname={name} user={role}"))
+    }
+
+    /// The statements that install a release of the extension, from its frozen script.
+    pub fn release(&self, version: &str) -> String {
+        // Under a name of its own, with an empty step to the version that it really is.
+        let scripts = output(Command::new(bindir().join("pg_config")).arg("--sharedir"));
+        let frozen = fs::read(project(&format!("sql/released/idmint--{version}.sql"))).unwrap();
+        for (name, content) in [(String::new(), &*frozen), (format!("--{version}"), b"")] {
+            // Another test may be reading the file, so it is replaced whole.
+            let file = format!("{scripts}/extension/idmint--frozen{version}{name}.sql");
+            let draft = format!("{file}.{}", self.host().replace('/', "-"));
+            fs::write(&draft, content).and_then(|()| fs::rename(&draft, file)).unwrap();
+        }
+        format!(
+            "CREATE EXTENSION idmint VERSION 'frozen{version}'; ALTER EXTENSION idmint UPDATE TO '{version}'"
+        )
+    }
+
+    /// The lines of `pg_dump` with these arguments, without its comments and its random key.
+    pub fn dump(&self, arguments: &[&str]) -> Vec<String> {
+        let dump = output(self.command("pg_dump").args(arguments));
+        let is_content =
+            |line: &&str| !line.is_empty() && !line.starts_with("--") && !line.starts_with('\\');
+        dump.lines().filter(is_content).map(String::from).collect()
+    }
+
+    /// Dumps a database and restores it into a new one, both as its owner.
+    pub fn dump_and_restore(&self, role: &str, from: &str, to: &str) -> Session {
+        output(self.command("pg_dump").args(["-U", role, "-Fc", "-f", "dump", from]));
+        self.connect().run(&format!("CREATE DATABASE {to} OWNER {role}"));
+        output(self.command("pg_restore").args(["-U", role, "--exit-on-error", "-d", to, "dump"]));
+        self.connect_as(&format!("dbname={to} user={role}"))
+    }
+}

@@ -1,0 +1,141 @@
+//! Writing expressions. What is passed in gets copied, so no node ends up in two places.
+
+use pgrx::PgBox;
+use pgrx::pg_sys::{self, InvalidOid, List, NodeTag, Oid};
+
+use super::expr::{Expr, OURS};
+use super::routine::Routine;
+use crate::pg::fmgr::datum::{Typed, Value};
+
+impl Expr {
+    pub fn copy(self) -> Self {
+        // SAFETY: it is a live node.
+        Self(unsafe { pg_sys::copyObjectImpl(self.0.cast()) }.cast())
+    }
+
+    /// # Safety
+    /// The list must not be used after the expressions' memory is freed.
+    pub unsafe fn list(elements: &[Self]) -> *mut List {
+        // SAFETY: a null pointer is the empty list.
+        let append = |list, next: &Self| unsafe { pg_sys::lappend(list, next.copy().0.cast()) };
+        elements.iter().fold(std::ptr::null_mut(), append)
+    }
+
+    pub fn constant<T: Typed + Value>(value: T) -> Self {
+        // SAFETY: `T` knows its SQL type.
+        unsafe { Self::of_datum(T::TYPE, value.into_datum()) }
+    }
+
+    /// # Safety
+    /// `datum` must be of this type.
+    unsafe fn of_datum(type_oid: Oid, datum: Option<pg_sys::Datum>) -> Self {
+        // SAFETY: the node is complete once it has its value.
+        unsafe {
+            let constant = pg_sys::makeNullConst(type_oid, -1, pg_sys::get_typcollation(type_oid));
+            if let Some(datum) = datum {
+                ((*constant).constvalue, (*constant).constisnull) = (datum, false);
+            }
+            Self(constant.cast())
+        }
+    }
+
+    /// A call of a function, which must take these arguments.
+    pub fn call(function: Oid, arguments: &[Self]) -> Self {
+        let (result, form) =
+            (result_of(function, arguments), pg_sys::CoercionForm::COERCE_EXPLICIT_CALL);
+        // SAFETY: only fills a node, whose types are checked.
+        Self(unsafe {
+            let arguments = Self::list(arguments);
+            pg_sys::makeFuncExpr(function, result, arguments, InvalidOid, InvalidOid, form).cast()
+        })
+    }
+
+    /// The same for a strict, immutable function of up to four arguments, or its result if they are
+    /// constant. `None` stands for NULL. The server's own folding would start an executor for this.
+    pub fn folded_call(function: Oid, arguments: &[Self]) -> Option<Self> {
+        #[repr(C)]
+        struct Frame(pg_sys::FunctionCallInfoBaseData, [pg_sys::NullableDatum; 4]);
+
+        let (mut info, mut frame) =
+            (pg_sys::FmgrInfo::default(), Frame(Default::default(), Default::default()));
+        for (i, argument) in arguments.iter().enumerate() {
+            let Some(constant) = argument.get::<pg_sys::Const>() else {
+                return Some(Self::call(function, arguments));
+            };
+            frame.1[i].value = (!constant.constisnull).then_some(constant.constvalue)?;
+        }
+        let result_type = result_of(function, arguments);
+        (frame.0.flinfo, frame.0.nargs) = (&mut info, arguments.len() as _);
+        // SAFETY: the arguments follow the header, as the function expects, and its errors are caught.
+        unsafe {
+            pg_sys::fmgr_info(function, frame.0.flinfo);
+            let (body, call) = ((*frame.0.flinfo).fn_addr?, (&raw mut frame).cast());
+            let result = pg_sys::ffi::pg_guard_ffi_boundary(|| body(call));
+            (!frame.0.isnull).then(|| Self::of_datum(result_type, Some(result)))
+        }
+    }
+
+    /// A comparison of two values of the operator's type.
+    pub fn compare(self, operator: Oid, other: Self) -> Self {
+        let (left, right) = (self.copy().0.cast(), other.copy().0.cast());
+        // SAFETY: a catalog lookup, and the filling of a node whose types are checked.
+        unsafe {
+            assert_eq!(result_of(pg_sys::get_opcode(operator), &[self, other]), pg_sys::BOOLOID);
+            let node = pg_sys::make_opclause(
+                operator,
+                pg_sys::BOOLOID,
+                false,
+                left,
+                right,
+                InvalidOid,
+                InvalidOid,
+            );
+            (*node.cast::<pg_sys::OpExpr>()).location = OURS;
+            Self(node.cast())
+        }
+    }
+
+    /// The same bits as a value of another type, which must be stored in the same way.
+    pub fn relabelled(self, type_oid: Oid) -> Self {
+        let form = pg_sys::CoercionForm::COERCE_IMPLICIT_CAST;
+        // SAFETY: catalog lookups, and the filling of a node whose types are checked.
+        Self(unsafe {
+            let storage = |type_oid| (pg_sys::get_typlen(type_oid), pg_sys::get_typbyval(type_oid));
+            assert!(self.is_of(type_oid) || storage(self.type_oid()) == storage(type_oid));
+            pg_sys::applyRelabelType(self.copy().0, type_oid, -1, InvalidOid, form, -1, false)
+        })
+    }
+
+    /// A condition in the form that the planner expects: no AND in an AND, no OR in an OR, and no
+    /// constant in either.
+    pub fn flattened(self) -> Self {
+        // SAFETY: the function takes any expression whose constants are folded.
+        Self(unsafe { pg_sys::canonicalize_qual(self.0.cast(), false) }.cast())
+    }
+
+    pub fn is_not_null(self) -> Self {
+        // SAFETY: a zeroed node with this tag is valid once it has its operand.
+        let mut test = unsafe { PgBox::<pg_sys::NullTest>::alloc_node(NodeTag::T_NullTest) };
+        test.arg = self.copy().0.cast();
+        (test.nulltesttype, test.location) = (pg_sys::NullTestType::IS_NOT_NULL, -1);
+        Self(test.into_pg().cast())
+    }
+
+    pub fn all(conditions: &[Self]) -> Self {
+        // SAFETY: only fills a node.
+        Self(unsafe { pg_sys::make_andclause(Self::list(conditions)) }.cast())
+    }
+
+    pub fn any(conditions: &[Self]) -> Self {
+        // SAFETY: only fills a node.
+        Self(unsafe { pg_sys::make_orclause(Self::list(conditions)) }.cast())
+    }
+}
+
+/// The type that `function` returns. It must take arguments of exactly these types.
+fn result_of(function: Oid, arguments: &[Expr]) -> Oid {
+    let routine = Routine::find(function).expect("the function exists");
+    let given = arguments.iter().map(|argument| argument.type_oid());
+    assert!(given.eq(routine.argument_types().iter().copied()), "it takes these arguments");
+    routine.form().prorettype
+}

@@ -1,0 +1,13 @@
+//! Reading the catalog, the expressions in it, and tables.
+
+pub mod build;
+pub mod columns;
+pub mod defaults;
+pub mod expr;
+pub mod newest;
+pub mod replication;
+pub mod rights;
+pub mod routine;
+pub mod scan;
+pub mod tables;
+pub mod tree;

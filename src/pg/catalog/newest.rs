@@ -1,0 +1,49 @@
+//! Finding the newest ID in a column.
+
+use std::ops::{ControlFlow, RangeInclusive};
+
+use ids::{Flake, Layout, UnixMicros};
+use pgrx::pg_sys::{self, AttrNumber, Oid};
+
+use super::columns::Column;
+use super::scan::Key;
+use super::tables::Table;
+
+/// How many IDs of other nodes are passed over in the search for one of a given node.
+const MOST_PASSED: usize = 100_000;
+
+/// The time of the newest ID in a `bigint` column, if it is of `since` or later.
+///
+/// With a `node`, the search is for that node's IDs and is quick: it skips a table that is locked
+/// or has no index on the column.
+pub fn newest_id(
+    table: Oid,
+    column: AttrNumber,
+    layout: Layout,
+    since: UnixMicros,
+    node: Option<i32>,
+) -> Option<UnixMicros> {
+    let thorough = node.is_none();
+    let table = Table::open(table, thorough)?;
+    let is_bigint = Column::find(table.class().oid, column)?.is_integer_of(8);
+    let index = table.index_on(column, thorough);
+    if table.class().relkind as u8 != pg_sys::RELKIND_RELATION
+        || !is_bigint
+        || index.is_none() && !thorough
+    {
+        return None;
+    }
+    let newest_in = |range: RangeInclusive<i64>| {
+        let (mut newest, mut passed) = (None, 0);
+        table.scan(index.as_ref(), &Key::range(column, range), |row| {
+            let id = row.integer(column).and_then(|id| Flake::new(id, layout).ok());
+            let wanted = id.filter(|id| node.is_none_or(|node| id.node() == node));
+            newest = newest.max(wanted.map(|id| id.time().unwrap_or(UnixMicros::INFINITY)));
+            passed += 1;
+            let done = index.is_some() && (newest.is_some() || passed > MOST_PASSED);
+            if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        newest
+    };
+    layout.ids_from(since).into_iter().rev().find_map(newest_in)
+}

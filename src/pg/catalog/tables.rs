@@ -1,0 +1,108 @@
+//! Opening a table, and its indexes.
+
+use pgrx::pg_sys::{self, AttrNumber, Oid};
+
+use super::expr::Expr;
+use super::tree::oids;
+
+const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
+
+/// How a column is used in a partition key.
+pub enum PartitionKey {
+    Column,
+    Expression,
+}
+
+/// A table, its partitions or children, and theirs. They stay locked against DDL.
+pub fn family(table: Oid) -> Vec<Oid> {
+    // SAFETY: a catalog lookup that returns a list of OIDs.
+    unsafe { oids(pg_sys::find_all_inheritors(table, MODE, std::ptr::null_mut())) }
+}
+
+/// A table or an index, open and locked against DDL until this is dropped.
+pub struct Table(pub(super) pg_sys::Relation);
+
+impl Table {
+    /// `None` if it does not exist or, without `wait`, if another session has locked it.
+    pub fn open(table: Oid, wait: bool) -> Option<Self> {
+        // SAFETY: each lock that is taken here is released, at once or by `drop`.
+        unsafe {
+            if !wait && !pg_sys::ConditionalLockRelationOid(table, MODE) {
+                return None;
+            }
+            let relation = pg_sys::try_relation_open(table, MODE);
+            if !wait {
+                pg_sys::UnlockRelationOid(table, MODE);
+            }
+            (!relation.is_null()).then(|| Self(relation))
+        }
+    }
+
+    pub fn owner(&self) -> Oid {
+        self.class().relowner
+    }
+
+    pub fn class(&self) -> &pg_sys::FormData_pg_class {
+        // SAFETY: an open relation has its catalog row.
+        unsafe { &*(*self.0).rd_rel }
+    }
+
+    /// How its partition key uses a column, if at all.
+    pub fn partitioned_by(&self, column: AttrNumber) -> Option<PartitionKey> {
+        let member = i32::from(column) - pg_sys::FirstLowInvalidHeapAttributeNumber;
+        let mut in_expression = false;
+        // SAFETY: the relation is open.
+        let used = unsafe {
+            let columns = pg_sys::bms_make_singleton(member);
+            pg_sys::has_partition_attrs(self.0, columns, &mut in_expression)
+        };
+        used.then_some(if in_expression { PartitionKey::Expression } else { PartitionKey::Column })
+    }
+
+    /// Its indexes. Without `wait`, those that another session has locked are left out.
+    pub fn indexes(&self, wait: bool) -> impl Iterator<Item = Table> {
+        // SAFETY: the relation is open.
+        let indexes = unsafe { oids(pg_sys::RelationGetIndexList(self.0)) };
+        indexes.into_iter().filter_map(move |index| Self::open(index, wait))
+    }
+
+    /// The columns and expressions in its valid indexes and their conditions.
+    pub fn indexed(&self) -> (Vec<AttrNumber>, Vec<Expr>) {
+        let (mut columns, mut expressions) = (Vec::new(), Vec::new());
+        // SAFETY: the array has the length given beside it, and the expressions are copies.
+        unsafe {
+            for index in self.indexes(true).filter(|index| (*(*index.0).rd_index).indisvalid) {
+                let form = &*(*index.0).rd_index;
+                columns.extend(form.indkey.values.as_slice(form.indnkeyatts as _));
+                expressions.extend(Expr::of_list(pg_sys::RelationGetIndexExpressions(index.0)));
+                expressions.extend(Expr::of_list(pg_sys::RelationGetIndexPredicate(index.0)));
+            }
+        }
+        (columns, expressions)
+    }
+
+    /// A whole, valid B-tree whose first column is this `bigint` one.
+    pub fn index_on(&self, column: AttrNumber, wait: bool) -> Option<Table> {
+        // SAFETY: every index has at least one key column.
+        unsafe {
+            self.indexes(wait).find(|index| {
+                let form = &*(*index.0).rd_index;
+                form.indisvalid
+                    && *form.indkey.values.as_ptr() == column
+                    && *(*index.0).rd_opfamily == pg_sys::INTEGER_BTREE_FAM_OID
+                    && pg_sys::heap_attisnull(
+                        (*index.0).rd_indextuple,
+                        pg_sys::Anum_pg_index_indpred as _,
+                        std::ptr::null_mut(),
+                    )
+            })
+        }
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        // SAFETY: it was opened with this lock, and is closed once.
+        unsafe { pg_sys::relation_close(self.0, MODE) }
+    }
+}

@@ -1,0 +1,168 @@
+//! What one session remembers between IDs.
+
+use std::ffi::{CStr, c_void};
+
+use ids::{
+    Database, Generator, Lease, LeasedTick, Node, ObjectId, ObjectIds, OpenTick, StoredLayout,
+    Turn, Uuid,
+};
+use pgrx::pg_guard;
+use pgrx::pg_sys::{self, SysCacheIdentifier, XactEvent};
+
+use super::backend::Backend;
+use super::node;
+use super::shmem::{shared, usage};
+use super::watermark::{Sequence, Watermarks};
+use crate::pg::catalog::routine::CacheId;
+use crate::pg::fmgr::call::Call;
+use crate::pg::local::Local;
+use crate::pg::report::OrReport;
+use crate::pg::settings;
+
+/// The tick last used, and the node argument that it was asked for with. It depends on the node
+/// and the lease, and is closed when either changes or the transaction ends.
+static OPEN_TICK: Local<Option<(Option<i32>, LeasedTick<'static>)>> = Local::new(None);
+static NODE: Local<Option<Node>> = Local::new(None);
+static TURN: Local<Turn> = Local::new(Turn::FIRST);
+static LEASE: Local<Lease> = Local::new(Lease::NONE);
+/// The sequence that the lease came from.
+static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
+/// A place in the WAL that is past the watermark which covers the lease.
+static LEASE_LSN: Local<pg_sys::XLogRecPtr> = Local::new(0);
+
+static UUID_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
+/// Drawn at first use, which is never in the postmaster, so no fork inherits it.
+static OBJECT_IDS: Local<ObjectIds> = Local::new(ObjectIds::NEW);
+
+/// The next 64-bit ID of `node`, or else of this session's node.
+#[inline(always)]
+pub fn next_flake(layout: StoredLayout, node: Option<i32>, call: Call) -> i64 {
+    // A standby is always read-only, so no lease is ever taken during recovery.
+    require_writable(c"a 64-bit ID generator");
+    // SAFETY: the cell is written by `open_tick`, and by callbacks that the server runs. None can
+    // run while this borrow lives: `tick.next` reads only the pulse and atomics, and the borrow
+    // ends before `open_tick` is called. A copy out of the cell would add a tenth to an ID's cost.
+    if let Some((tick_node, tick)) = unsafe { &*OPEN_TICK.as_ptr() }
+        && *tick_node == node
+        && let Some(id) = tick.next(layout, &mut Backend)
+    {
+        return id;
+    }
+    open_tick(layout, node, call)
+}
+
+/// The next version 7 UUID of this server.
+#[inline(always)]
+pub fn next_uuid_v7() -> Uuid {
+    // SAFETY: no callback touches the cell, and making a UUID runs no SQL that could come back here.
+    Uuid::v7(shared(), &mut Backend, unsafe { &mut *UUID_TICK.as_ptr() }).or_report()
+}
+
+/// The next ObjectId of this process.
+#[inline(always)]
+pub fn next_objectid() -> ObjectId {
+    // SAFETY: no callback touches the cell, and making an ID runs no SQL that could come back here.
+    unsafe { &mut *OBJECT_IDS.as_ptr() }.next(&mut Backend).or_report()
+}
+
+/// Makes the next ID look at the settings and the catalogs again.
+pub fn forget() {
+    OPEN_TICK.set(None);
+    NODE.set(None);
+}
+
+/// Has the server say when transactions end, and when a catalog that we depend on changes.
+pub fn watch() {
+    // Any relation may be Citus's table of groups, which changes when a server joins a cluster.
+    extern "C-unwind" fn relation_changed(_: pg_sys::Datum, relation: pg_sys::Oid) {
+        forget();
+        if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
+            LEASE.set(Lease::NONE);
+        }
+    }
+    extern "C-unwind" fn replication_changed(_: pg_sys::Datum, _: CacheId, _: u32) {
+        forget();
+    }
+    // SAFETY: the callbacks raise no error, and the library is never unloaded.
+    unsafe {
+        pg_sys::RegisterXactCallback(Some(transaction_ends), std::ptr::null_mut());
+        pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
+        for cache in [SysCacheIdentifier::PUBLICATIONOID, SysCacheIdentifier::SUBSCRIPTIONOID] {
+            pg_sys::CacheRegisterSyscacheCallback(cache as _, Some(replication_changed), 0.into());
+        }
+    }
+}
+
+/// A commit that wrote nothing waits for no synchronous standby, which may then lack the watermark
+/// that covers its IDs. So it waits here. That returns at once if the standby has it already.
+#[pg_guard]
+extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_void) {
+    use XactEvent::{XACT_EVENT_ABORT, XACT_EVENT_COMMIT, XACT_EVENT_PREPARE};
+    if matches!(event, XACT_EVENT_COMMIT | XACT_EVENT_ABORT | XACT_EVENT_PREPARE)
+        && TURN.replace(Turn::FIRST).is_taken()
+    {
+        OPEN_TICK.set(None);
+        if event == XACT_EVENT_COMMIT {
+            // SAFETY: the server holds interrupts during this event, as the function requires.
+            unsafe { pg_sys::SyncRepWaitForLSN(LEASE_LSN.get(), false) };
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn require_writable(action: &CStr) {
+    // SAFETY: reads this process's own flag, and raises the error that nextval does.
+    unsafe {
+        if pg_sys::XactReadOnly {
+            std::hint::cold_path();
+            pg_sys::PreventCommandIfReadOnly(action.as_ptr());
+        }
+    }
+}
+
+#[inline(never)]
+fn open_tick(layout: StoredLayout, node: Option<i32>, mut call: Call) -> i64 {
+    let resolved = match node {
+        Some(number) => settings::intact().map(|()| Node::Number(number.into())).or_report(),
+        None => NODE.get().unwrap_or_else(own_node),
+    };
+    let generator = Generator::new(shared(), layout.into(), resolved).or_report();
+    usage().note(layout.into(), settings::max_drift());
+    let mut turn = TURN.get();
+    let (id, tick) = generator.next(&mut Backend, &mut call, &mut turn).or_report();
+    TURN.set(turn);
+    OPEN_TICK.set(Some((node, tick)));
+    id
+}
+
+#[cold]
+fn own_node() -> Node {
+    node::warn_if_shared();
+    let (node, _) = node::node().or_report();
+    NODE.set(Some(node));
+    node
+}
+
+impl Database for Call<'_> {
+    fn lease(&self) -> Lease {
+        LEASE.get()
+    }
+
+    fn keep_lease(&mut self, lease: Lease) {
+        LEASE.set(lease);
+        // SAFETY: a lease is taken only on a primary. Whoever wrote its watermark has flushed it.
+        LEASE_LSN.set(unsafe {
+            #[cfg(feature = "pg14")]
+            let flushed = pg_sys::GetFlushRecPtr();
+            #[cfg(not(feature = "pg14"))]
+            let flushed = pg_sys::GetFlushRecPtr(std::ptr::null_mut());
+            flushed
+        });
+    }
+
+    fn lock_watermarks(&mut self, wait: bool) -> Option<impl ids::Watermarks> {
+        let sequence = Sequence::find(*self);
+        SEQUENCE.set(sequence.oid);
+        Watermarks::lock(sequence, wait)
+    }
+}
