@@ -21,7 +21,7 @@ DECLARE
         "pgedge": [1672531200000, 1, 41, 10, 10, 12, false, false], "js53": [1735689600000, 1, 41, 5, 5, 7, false, false],
         "tsid": [1577836800000, 1, 41, 10, 5, 12, false, true], "sonyflake": [1409529600000, 10, 39, 16, 16, 8, true, false],
         "sonyflake_v2": [1735689600000, 10, 39, 16, 16, 8, true, false]}'::jsonb;
-    name text := lower(btrim(layout, E' \t\r\n'));
+    name text := CASE WHEN octet_length(layout) <= 1024 THEN lower(btrim(layout, E' \t\r\n')) END;
     options jsonb := '{}';
     fields jsonb;
     epoch bigint;
@@ -34,9 +34,7 @@ DECLARE
     era boolean;
     fault text;
 BEGIN
-    IF octet_length(layout) > 1024 THEN
-        name := NULL;
-    ELSIF starts_with(name, '{') THEN
+    IF starts_with(name, '{') THEN
         options := jsonb_strip_nulls(name::jsonb);
         SELECT btrim(coalesce(options ->> 'base', 'twitter')) INTO name FROM json_each(name::json)
         HAVING count(*) = count(DISTINCT key) AND bool_and(coalesce(key = ANY (keys) OR key = 'base', false) AND value::text ~ CASE

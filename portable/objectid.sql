@@ -17,7 +17,8 @@ CREATE FUNCTION objectid_random(id objectid) RETURNS bytea IMMUTABLE PARALLEL SA
 CREATE FUNCTION objectid_counter(id objectid) RETURNS integer IMMUTABLE PARALLEL SAFE RETURN _idmint_unhex(right(id::text, 6));
 
 -- A domain cannot tidy what is typed, so these do.
-CREATE FUNCTION _idmint_objectid(id text) RETURNS objectid IMMUTABLE PARALLEL SAFE RETURN lower(btrim(id, E' \t\r\n') COLLATE "C");
+CREATE FUNCTION _idmint_objectid(id text) RETURNS objectid IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN octet_length(id) <= 1024 THEN lower(btrim(id, E' \t\r\n') COLLATE "C") ELSE substr(id, 1, 64) END;
 CREATE FUNCTION objectid_timestamp(id text) RETURNS timestamptz IMMUTABLE PARALLEL SAFE RETURN objectid_timestamp(_idmint_objectid(id));
 CREATE FUNCTION objectid_random(id text) RETURNS bytea IMMUTABLE PARALLEL SAFE RETURN objectid_random(_idmint_objectid(id));
 CREATE FUNCTION objectid_counter(id text) RETURNS integer IMMUTABLE PARALLEL SAFE RETURN objectid_counter(_idmint_objectid(id));

@@ -20,9 +20,9 @@ DECLARE
     owner constant name := (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = tbl);
     result text;
 BEGIN
-    IF owner <> current_user THEN
+    IF owner IS DISTINCT FROM current_user THEN
         RAISE insufficient_privilege USING
-            MESSAGE = format('must be owner of table %s', tbl), HINT = format('Run SET ROLE %I first. To advance, pass a time.', owner);
+            MESSAGE = format('must be owner of table %s', tbl), HINT = format('Run SET ROLE %I first.', coalesce(owner, 'owner'));
     ELSIF starts_with(statement, 'ALTER') THEN
         EXECUTE statement;
     ELSE
@@ -59,3 +59,5 @@ CREATE FUNCTION _idmint_leads(OUT of text, OUT reached timestamptz) VOLATILE
 BEGIN ATOMIC
     SELECT 'counters'::text, _idmint_time(pg_sequence_last_value('idmint_mark_1'::regclass) - 1);
 END;
+
+CREATE FUNCTION _idmint_demand_right(routine regprocedure) RETURNS void LANGUAGE sql AS '';

@@ -34,7 +34,7 @@ pub fn check(input: &[u8]) {
     accepted(sqids::decode(input, None), |numbers| numbers.is_empty() == clean.is_empty());
     // The input as an alphabet.
     let numbers = [i64::MAX, input.len() as i64];
-    accepted(sqids::encode(&numbers.map(Some), Some(input), 20), |id| {
+    accepted(sqids::encode(Some(&numbers.map(Some)), Some(input), 20), |id| {
         sqids::decode(id.as_bytes(), Some(input)) == Ok(numbers.into())
     });
     accepted(random::nanoid(9, Some(input), &mut Counting(0)), |id| {

@@ -44,6 +44,8 @@ pub enum Error {
     NotSuperuser { action: &'static str },
     /// The role lacks the rights of the table's owner.
     NotOwner,
+    /// A table has no column of this number.
+    NoColumn { number: i16 },
     /// The server's `file` cannot be read or written.
     File { file: &'static str, reason: String },
     /// The server's source of random bytes failed.

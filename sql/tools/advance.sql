@@ -1,36 +1,41 @@
 -- Moving the generators past the IDs that the tables hold.
 
-CREATE FUNCTION _idmint_generated_columns(passive boolean)
-RETURNS TABLE (tbl regclass, col name, attnum smallint, layout id_layout, inherited boolean)
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH RECURSIVE candidates AS MATERIALIZED (
-        SELECT attrelid, attname, attnum
-          FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
-         WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND attlen = 8 AND typcategory = 'N'
-           AND (atthasdef OR typdefaultbin IS NOT NULL)
-    ), found (rel, name, layout) AS (
-        SELECT attrelid, attname, layout
-          FROM candidates, @extschema@._idmint_read_default(attrelid::regclass, attnum, passive) AS layout
-         WHERE layout IS NOT NULL
-        UNION
-        -- A partition gets IDs through its parent, whatever its own default is.
-        SELECT inhrelid, name, layout FROM found JOIN pg_inherits ON inhparent = rel
-    )
-    SELECT rel::regclass, name, attnum, layout, attinhcount > 0
-      FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name) JOIN pg_class ON oid = rel
-     WHERE relpersistence = 'p' OR relpersistence = 'u' AND NOT pg_is_in_recovery()
+CREATE FUNCTION _idmint_time_to_pass(tbl regclass, attnum smallint, layout id_layout, is_opaque boolean) RETURNS timestamptz
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    hint text;
+BEGIN
+    RETURN @extschema@._idmint_tick(layout) + CASE
+        WHEN is_opaque THEN @extschema@.snowflake_timestamp(
+            @extschema@._idmint_as_owner(tbl, @extschema@._idmint_newest_query(tbl, attnum, layout))::bigint, layout)
+        ELSE @extschema@._idmint_newest_id(tbl, attnum, layout) END;
+EXCEPTION WHEN others THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RAISE 'could not read the IDs of table %', tbl USING ERRCODE = sqlstate, DETAIL = sqlerrm,
+        HINT = concat(nullif(hint, '') || ' ', 'You can also pass idmint_advance a time that is later than every ID.');
+END
 $$;
-COMMENT ON FUNCTION _idmint_generated_columns(boolean)
-    IS 'internal: the columns that take their values from a 64-bit generator';
+COMMENT ON FUNCTION _idmint_time_to_pass(regclass, smallint, id_layout, boolean)
+    IS 'internal: the end of the tick of a column''s newest ID, or an error that names the table';
 
 CREATE FUNCTION idmint_advance() RETURNS timestamptz
-SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     newest record;
 BEGIN
-    SELECT tbl, col, at + @extschema@._idmint_tick(layout) AS passed INTO newest
-      FROM @extschema@._idmint_generated_columns(false), @extschema@._idmint_newest_id(tbl, attnum, layout) AS at
+    PERFORM @extschema@._idmint_demand_right('@extschema@.idmint_advance()'::regprocedure);
+    WITH generated AS MATERIALIZED (SELECT * FROM @extschema@._idmint_generated_columns(false))
+    SELECT tbl, col, passed, (SELECT string_agg(DISTINCT format('%s.%I', root, col), ', ') FROM generated WHERE layout IS NULL) AS unknown
+      INTO newest
+      FROM generated, LATERAL (SELECT tbl IN (SELECT o.tbl FROM @extschema@._idmint_opaque_tables() AS o)) AS opaque (is_opaque),
+           LATERAL (SELECT CASE WHEN layout IS NOT NULL THEN @extschema@._idmint_time_to_pass(tbl, attnum, layout, is_opaque) END OFFSET 0)
+               AS times (passed)
      ORDER BY passed DESC NULLS LAST LIMIT 1;
+    IF newest.unknown IS NOT NULL THEN
+        RAISE WARNING 'the IDs in some columns were not read' USING
+            DETAIL = format('These are not bigint, or their defaults show no layout: %s.', newest.unknown),
+            HINT = 'Pass idmint_advance a time that is later than their IDs.';
+    END IF;
     IF newest.passed - interval '24 hours'
        > (SELECT greatest(clock_timestamp(), reached) FROM @extschema@._idmint_leads() WHERE of = 'counters') THEN
         RAISE object_not_in_prerequisite_state USING

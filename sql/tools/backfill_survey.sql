@@ -54,6 +54,9 @@ DECLARE
     kind @extschema@.idmint_kind := @extschema@._idmint_kind_of(tbl, col);
     time_type constant regtype := @extschema@._idmint_base_type(tbl, time_col);
     distributed boolean;
+    lender constant regrole := (
+        SELECT relowner FROM @extschema@._idmint_descendants(@extschema@._idmint_backfill_root(tbl, col)) AS member JOIN pg_class ON oid = member
+         WHERE pg_has_role(relowner, 'USAGE') AND @extschema@._idmint_table_has_code(member, true) LIMIT 1);
 BEGIN
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
         EXECUTE 'SELECT true FROM pg_dist_partition WHERE logicalrelid = $1' INTO distributed USING tbl;
@@ -72,6 +75,10 @@ BEGIN
             MESSAGE = format('cannot fill %s, which Citus manages', tbl),
             DETAIL = 'A backfill finds rows by their place, and waits for their writers, on this server alone.',
             HINT = 'Fill it before distributing it, or call undistribute_table() first.';
+    ELSIF lender IS NOT NULL THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('filling %s would run code of role %s with your rights', tbl, lender),
+            DETAIL = 'The table has triggers, rules, checks or indexes that call its functions.', HINT = format('Connect as %s.', lender);
     ELSIF kind.layout IS NOT NULL THEN
         layout := coalesce(layout, @extschema@.idmint_default_layout(tbl, col),
                            @extschema@.idmint_default_layout(@extschema@._idmint_backfill_root(tbl, col), col));
@@ -97,8 +104,10 @@ DECLARE
     earliest timestamptz;
     latest timestamptz;
 BEGIN
-    EXECUTE format('SELECT count(*), count(%1$I), min(%1$I), max(%1$I) FROM %2$s WHERE %3$I IS NULL',
-                   time_col, tbl, col) INTO remaining, timed, earliest, latest;
+    EXECUTE @extschema@._idmint_reading(tbl, NULL) || format(
+        'SELECT pg_catalog.count(*), pg_catalog.count(%1$I), pg_catalog.min(%1$I), pg_catalog.max(%1$I) FROM %2$s WHERE %3$I IS NULL',
+        time_col, tbl, col) INTO remaining, timed, earliest, latest;
+    PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
     IF timed < remaining THEN
         RAISE null_value_not_allowed USING
             MESSAGE = format('column "%s" is NULL in %s of the rows to fill', time_col, remaining - timed),

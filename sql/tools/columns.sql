@@ -56,3 +56,15 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_descendants(regclass)
     IS 'internal: a table, its partitions or children, and theirs';
+
+CREATE FUNCTION _idmint_sequences_of(tbl regclass, attnum smallint) RETURNS SETOF regclass
+STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT seqrelid::regclass FROM (
+        SELECT objid FROM pg_depend
+         WHERE (refclassid, refobjid, refobjsubid, classid) = ('pg_class'::regclass, tbl, attnum, 'pg_class'::regclass)
+        UNION
+        SELECT refobjid FROM pg_attrdef d JOIN pg_depend ON (classid, objid, refclassid) = (d.tableoid, d.oid, 'pg_class'::regclass)
+         WHERE (adrelid, adnum) = (tbl, attnum)
+    ) AS used (rel) JOIN pg_sequence ON seqrelid = rel
+$$;
+COMMENT ON FUNCTION _idmint_sequences_of(regclass, smallint) IS 'internal: the sequences that a column owns, or that its default calls';

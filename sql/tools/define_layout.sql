@@ -4,7 +4,7 @@ CREATE FUNCTION idmint_define_layout(
     name text, layout id_layout, schema name DEFAULT current_schema()
 ) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    prefix constant text := btrim(name, E' \t\r\n');
+    prefix constant text := CASE WHEN octet_length(name) <= 1024 THEN btrim(name, E' \t\r\n') END;
     spelled constant text := quote_literal(@extschema@.make_id_layout(layout)::text);
     literal constant text := format('%s::%s', spelled, pg_typeof(layout));
     existing regprocedure;

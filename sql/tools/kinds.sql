@@ -57,6 +57,25 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_kind_of(regclass, name) IS 'internal: the kind of ID in a column, or NULL';
 
+-- Functions take a kind's type and look its SQL up here. One that took the SQL would run whatever a caller passed.
+CREATE FUNCTION _idmint_kind_named(key_type regtype) RETURNS idmint_kind
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kind @extschema@.idmint_kind;
+BEGIN
+    SELECT * INTO kind FROM @extschema@._idmint_kinds() WHERE type = key_type;
+    IF NOT FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('%s is not a type of ID', key_type);
+    END IF;
+    RETURN kind;
+END
+$$;
+COMMENT ON FUNCTION _idmint_kind_named(regtype) IS 'internal: the kind of ID that has this type';
+
+CREATE FUNCTION _idmint_first_day_ends(layout id_layout) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
+    RETURN _idmint_last_before(snowflake_timestamp(0::bigint, layout) + interval '24 hours', layout);
+COMMENT ON FUNCTION _idmint_first_day_ends(id_layout) IS 'internal: the last ID of a layout''s first day, up to which a key may be a serial';
+
 CREATE FUNCTION _idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
     RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)
          - snowflake_timestamp(0::bigint, layout);

@@ -10,6 +10,14 @@ CREATE FUNCTION _idmint_as_owner(tbl regclass, statement text) RETURNS text
 COMMENT ON FUNCTION _idmint_as_owner(regclass, text)
     IS 'internal: runs a statement with no more rights than the table''s owner has, and returns its first value';
 
+CREATE FUNCTION _idmint_can_act_as(role oid) RETURNS boolean STABLE STRICT RETURN pg_catalog.pg_has_role(role, 'USAGE'::text);
+COMMENT ON FUNCTION _idmint_can_act_as(oid) IS 'internal: whether _idmint_as_owner works for this role''s tables';
+
+CREATE FUNCTION _idmint_other_layout(tree pg_node_tree, tbl regclass, attnum smallint, layout id_layout) RETURNS id_layout
+    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'other_layout_wrapper';
+COMMENT ON FUNCTION _idmint_other_layout(pg_node_tree, regclass, smallint, id_layout)
+    IS 'internal: a layout other than this one in which an expression reads a column';
+
 CREATE FUNCTION _idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout)
     RETURNS bigint IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_next_after_wrapper';
 COMMENT ON FUNCTION _idmint_next_after(bigint, timestamptz, integer, id_layout)
@@ -28,3 +36,11 @@ CREATE FUNCTION _idmint_newest_id(tbl regclass, attnum smallint, layout id_layou
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
 COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)
     IS 'internal, for superusers: the time of the newest ID in a column';
+
+CREATE FUNCTION _idmint_ids_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS TABLE (newest timestamptz, unread text)
+    VOLATILE STRICT ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'ids_ahead_wrapper';
+COMMENT ON FUNCTION _idmint_ids_ahead(regclass, smallint, id_layout)
+    IS 'internal, for superusers: the time of this node''s newest ID in a column if its generator has yet to pass it, or why that is unknown';
+
+CREATE FUNCTION _idmint_demand_right(routine regprocedure) RETURNS void LANGUAGE sql AS '';
+COMMENT ON FUNCTION _idmint_demand_right(regprocedure) IS 'internal: nothing, since the rights on an extension''s functions survive a restore';

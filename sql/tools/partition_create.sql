@@ -38,20 +38,20 @@ $$;
 COMMENT ON FUNCTION _idmint_steps(timestamptz, timestamptz, interval)
     IS 'internal: the steps, aligned in UTC, that cover a range of time';
 
-CREATE FUNCTION _idmint_wanted_ranges(kind idmint_kind, since timestamptz, until timestamptz, step interval)
+CREATE FUNCTION _idmint_wanted_ranges(key_type regtype, layout id_layout, since timestamptz, until timestamptz, step interval)
 RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT unnest((SELECT %1$s FROM (SELECT starts, $4) AS key (at, layout)))::text,
                 unnest((SELECT %1$s FROM (SELECT ends, $4) AS key (at, layout)))::text
-           FROM %2$s($1, $2, $3)', kind.bounds, '@extschema@._idmint_steps')
-        USING since, until, step, kind.layout;
+           FROM %2$s($1, $2, $3)', (@extschema@._idmint_kind_named(key_type)).bounds, '@extschema@._idmint_steps')
+        USING since, until, step, layout;
 END
 $$;
-COMMENT ON FUNCTION _idmint_wanted_ranges(idmint_kind, timestamptz, timestamptz, interval)
+COMMENT ON FUNCTION _idmint_wanted_ranges(regtype, id_layout, timestamptz, timestamptz, interval)
     IS 'internal: the ranges of keys that those steps need';
 
-CREATE FUNCTION _idmint_missing_ranges(parent regclass, kind idmint_kind, lows text[], highs text[])
+CREATE FUNCTION _idmint_missing_ranges(parent regclass, key_type regtype, lows text[], highs text[])
 RETURNS TABLE (low text, high text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     -- Going up the key, a range opens at its first bound and closes at its second.
@@ -69,10 +69,10 @@ BEGIN
             WINDOW up AS (ORDER BY bound <> 'MINVALUE', nullif(nullif(bound, 'MINVALUE'), 'MAXVALUE')::%s NULLS LAST)
         )
         SELECT bound, next FROM pieces WHERE wants > 0 AND takes = 0
-    $query$, '@extschema@._idmint_partition_bounds', kind.bound_type) USING parent, lows, highs;
+    $query$, '@extschema@._idmint_partition_bounds', (@extschema@._idmint_kind_named(key_type)).bound_type) USING parent, lows, highs;
 END
 $$;
-COMMENT ON FUNCTION _idmint_missing_ranges(regclass, idmint_kind, text[], text[])
+COMMENT ON FUNCTION _idmint_missing_ranges(regclass, regtype, text[], text[])
     IS 'internal: the parts of those ranges that no partition holds';
 
 CREATE FUNCTION _idmint_partition_name(parent regclass, since timestamptz) RETURNS text
@@ -98,16 +98,18 @@ COMMENT ON FUNCTION _idmint_partition_name(regclass, timestamptz)
 
 -- CREATE TABLE ... PARTITION OF would wait for every reader of the parent, and hold up every insert
 -- meanwhile. ATTACH PARTITION does neither.
-CREATE FUNCTION _idmint_add_partition(parent regclass, child text, low text, high text) RETURNS void
+CREATE FUNCTION _idmint_add_partition(parent regclass, since timestamptz, low text, high text) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     model record;
-    bounds constant text := format('FOR VALUES FROM (%L) TO (%s)', low, replace(quote_literal(high), '''MAXVALUE''', 'MAXVALUE'));
+    child constant text := @extschema@._idmint_partition_name(parent, since);
+    bounds constant text := format('FOR VALUES FROM (%L) TO (%s)', low, CASE high WHEN 'MAXVALUE' THEN high ELSE quote_nullable(high) END);
 BEGIN
     SELECT relowner::regrole AS owner, partdefid::regclass AS default_partition, relreplident,
            (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = relam) AS method,
            (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace WHERE oid = reltablespace) AS place
       INTO model FROM pg_class JOIN pg_partitioned_table ON partrelid = oid WHERE oid = parent;
+    -- This copies the parent's expressions as they are stored. It neither parses nor plans them.
     EXECUTE format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED '
                    'INCLUDING STORAGE INCLUDING COMPRESSION)%s%s', child, parent, model.method, model.place);
     EXECUTE format('ALTER TABLE %s OWNER TO %s', child, model.owner);
@@ -120,6 +122,7 @@ BEGIN
               WHERE theirs.indisreplident AND ours.indrelid = child::regclass),
             CASE model.relreplident WHEN 'f' THEN 'FULL' ELSE 'NOTHING' END));
     END IF;
+    RETURN child;
 EXCEPTION WHEN check_violation THEN
     RAISE check_violation USING
         MESSAGE = format('rows that belong in %s lie in the default partition %s', child, model.default_partition),
@@ -129,8 +132,8 @@ EXCEPTION WHEN check_violation THEN
                       parent, model.default_partition);
 END
 $$;
-COMMENT ON FUNCTION _idmint_add_partition(regclass, text, text, text)
-    IS 'internal: creates one partition, without blocking inserts';
+COMMENT ON FUNCTION _idmint_add_partition(regclass, timestamptz, text, text)
+    IS 'internal: creates one partition, without blocking inserts, and returns its name';
 
 CREATE FUNCTION idmint_create_partitions(
     parent regclass, since timestamptz, until timestamptz, step interval,
@@ -141,22 +144,19 @@ DECLARE
     kind constant @extschema@.idmint_kind := @extschema@._idmint_partition_kind(parent, layout);
     wanted record;
     missing record;
-    child text;
 BEGIN
     SELECT array_agg(low) AS lows, array_agg(high) AS highs INTO wanted
-      FROM @extschema@._idmint_wanted_ranges(kind, since, until, step);
+      FROM @extschema@._idmint_wanted_ranges(kind.type, kind.layout, since, until, step);
     -- Keeps a second caller out, but no reader or writer.
     EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
     FOR missing IN
         SELECT low, high, span.since
-          FROM @extschema@._idmint_missing_ranges(parent, kind, wanted.lows, wanted.highs),
-               @extschema@._idmint_span(kind, low, high) AS span
+          FROM @extschema@._idmint_missing_ranges(parent, kind.type, wanted.lows, wanted.highs),
+               @extschema@._idmint_span(kind.type, kind.layout, low, high) AS span
          -- Below a bound made by uuidv7_min lies a sliver that holds no version 7, and so no time.
          WHERE span.since < span.until
     LOOP
-        child := @extschema@._idmint_partition_name(parent, missing.since);
-        PERFORM @extschema@._idmint_add_partition(parent, child, missing.low, missing.high);
-        RETURN NEXT child;
+        RETURN NEXT @extschema@._idmint_add_partition(parent, missing.since, missing.low, missing.high);
     END LOOP;
 END
 $$;

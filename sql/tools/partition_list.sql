@@ -46,18 +46,19 @@ $$;
 COMMENT ON FUNCTION _idmint_partition_bounds(regclass)
     IS 'internal: the bounds of every partition but the default one, as text';
 
-CREATE FUNCTION _idmint_span(kind idmint_kind, low text, high text, OUT since timestamptz, OUT until timestamptz)
+CREATE FUNCTION _idmint_span(key_type regtype, layout id_layout, low text, high text, OUT since timestamptz, OUT until timestamptz)
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    kind constant @extschema@.idmint_kind := @extschema@._idmint_kind_named(key_type);
     span timestamptz[];
 BEGIN
     EXECUTE format('SELECT %s FROM (SELECT $1::%s, $2::%2$s, $3) AS key (low, high, layout)', kind.span, kind.bound_type)
-       INTO span USING nullif(low, 'MINVALUE'), nullif(high, 'MAXVALUE'), kind.layout;
+       INTO span USING nullif(low, 'MINVALUE'), nullif(high, 'MAXVALUE'), layout;
     since := coalesce(span[1], '-infinity');
     until := coalesce(span[2], 'infinity');
 END
 $$;
-COMMENT ON FUNCTION _idmint_span(idmint_kind, text, text) IS 'internal: the times between two partition bounds';
+COMMENT ON FUNCTION _idmint_span(regtype, id_layout, text, text) IS 'internal: the times between two partition bounds';
 
 CREATE FUNCTION idmint_partitions(parent regclass, layout id_layout DEFAULT NULL)
 RETURNS TABLE (partition regclass, since timestamptz, until timestamptz)
@@ -67,7 +68,7 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT bounds.partition, span.since, span.until
-      FROM @extschema@._idmint_partition_bounds(parent) AS bounds, @extschema@._idmint_span(kind, low, high) AS span
+      FROM @extschema@._idmint_partition_bounds(parent) AS bounds, @extschema@._idmint_span(kind.type, kind.layout, low, high) AS span
      ORDER BY 2, 3, 1;
 END
 $$;

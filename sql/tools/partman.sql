@@ -7,7 +7,9 @@ COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
     IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
 
 CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
-    RETURN uuidv7_timestamp(
-        (pg_catalog.left(pg_catalog.btrim(id)::uuid::text, 14) || '7000-8000-000000000000'::text)::uuid);
+    RETURN uuidv7_timestamp((pg_catalog.left(
+        -- Only the start of a long text is read, and refused.
+        CASE WHEN pg_catalog.octet_length(id) <= 1024 THEN pg_catalog.btrim(id) ELSE pg_catalog.substr(id, 1, 64) END::uuid::text,
+        14) || '7000-8000-000000000000'::text)::uuid);
 COMMENT ON FUNCTION idmint_partman_decode(text)
     IS 'the time in the first 48 bits of a uuid: pg_partman''s time decoder';

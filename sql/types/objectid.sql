@@ -40,7 +40,9 @@ CREATE FUNCTION objectid_from_json(json) RETURNS objectid
 COMMENT ON FUNCTION objectid_from_json(json) IS 'cast';
 
 CREATE FUNCTION objectid_from_jsonb(jsonb) RETURNS objectid IMMUTABLE STRICT PARALLEL SAFE
-    RETURN objectid_from_json(nullif($1, 'null'::jsonb)::json);
+    -- A large value is not printed. A long string stands in for it, and is refused.
+    RETURN objectid_from_json(CASE WHEN pg_catalog.pg_column_size($1) <= 1024 THEN nullif($1, 'null'::jsonb)::json
+                                   ELSE pg_catalog.to_json(pg_catalog.repeat('.'::text, 1024)) END);
 COMMENT ON FUNCTION objectid_from_jsonb(jsonb) IS 'cast';
 
 CREATE CAST (objectid AS bytea) WITH FUNCTION objectid_send(objectid);

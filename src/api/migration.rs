@@ -2,7 +2,7 @@
 
 use ids::{Layout, ObjectId, UnixMicros};
 
-use crate::pg::{self, Oid, OrReport, Text, export};
+use crate::pg::{self, Oid, OrReport, Tree, Whole, export};
 
 fn flake_next_after(
     previous: Option<i64>,
@@ -25,8 +25,12 @@ fn default_layout(table: Oid, column: i16, passive: bool) -> Option<Layout> {
     pg::default_layout(table, column, passive)
 }
 
-fn run_as_owner(table: Oid, statement: Text) -> Option<Vec<u8>> {
+fn other_layout(tree: Tree, _table: Oid, column: i16, layout: Layout) -> Option<Layout> {
+    pg::other_layout(tree, column, layout)
+}
+
+fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
     pg::run_as_owner(table, statement)
 }
 
-export!(default_layout, run_as_owner, flake_next_after, objectid_at, batch_size);
+export!(default_layout, other_layout, run_as_owner, flake_next_after, objectid_at, batch_size);

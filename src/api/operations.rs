@@ -2,7 +2,7 @@
 
 use ids::{Layout, UnixMicros};
 
-use crate::pg::{self, Call, Oid, Text, export, row};
+use crate::pg::{self, Call, Oid, Unread, Whole, export, row};
 
 fn advance(at: UnixMicros, call: Call) {
     pg::advance(at, call);
@@ -47,19 +47,35 @@ fn leads(call: Call) {
 
 fn newest_id(table: Oid, column: i16, layout: Layout) -> Option<UnixMicros> {
     pg::require_superuser("idmint_newest_id()");
-    pg::newest_id(table, column, layout, UnixMicros::MINUS_INFINITY, None)
+    pg::newest_id(table, column, layout, UnixMicros::MINUS_INFINITY, None).ok()?
 }
 
+/// The SQL of 0.2 calls this.
 fn newest_id_ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Option<UnixMicros> {
-    pg::require_superuser("idmint_newest_id_ahead()");
-    let node = pg::node().ok()?.0.number_in(layout).ok()?;
+    ahead(table, column, layout, call).ok()?
+}
+
+fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
+    let (time, unread) = match ahead(table, column, layout, call) {
+        Ok(time) => (time, None),
+        Err(Unread::Locked) => (None, Some("locked")),
+        Err(Unread::Unindexed) => (None, Some("unindexed")),
+        Err(Unread::Crowded) => (None, Some("crowded")),
+    };
+    call.return_rows([row![time, unread]]);
+}
+
+/// The time of this node's newest ID in a column, if the generator has yet to pass it.
+fn ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Result<Option<UnixMicros>, Unread> {
+    pg::require_superuser("_idmint_ids_ahead()");
+    let Ok(node) = pg::node().and_then(|(node, _)| node.number_in(layout)) else { return Ok(None) };
     let reached = || pg::next_time(layout, node, call);
     let newest = pg::newest_id(table, column, layout, reached(), Some(node as i32))?;
     // Asked again, because a burst may have made and committed that ID meanwhile.
-    (newest > reached()).then_some(newest)
+    Ok(newest.filter(|&newest| newest > reached()))
 }
 
-fn ask_peer(conninfo: Text, password_required: bool, question: Text) -> Option<Vec<u8>> {
+fn ask_peer(Whole(conninfo): Whole, password_required: bool, Whole(question): Whole) -> Option<Vec<u8>> {
     pg::require_superuser("idmint_ask_peer()");
     pg::ask_peer(conninfo, password_required, question)
 }
@@ -73,5 +89,6 @@ export!(
     leads,
     newest_id,
     newest_id_ahead,
+    ids_ahead,
     ask_peer
 );

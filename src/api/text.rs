@@ -3,7 +3,7 @@
 use ids::text::{ShortForm, base62, ksuid, random, sqids, tsid, xid};
 use ids::{ObjectId, UnixMicros, Uuid};
 
-use crate::pg::{self, Backend, OrReport, Text, Unicode, export};
+use crate::pg::{self, Backend, Numbers, OrReport, Text, Unicode, export};
 
 fn nanoid_generate(length: Option<i32>, alphabet: Option<Text>) -> Option<Unicode> {
     Some(Unicode(random::nanoid(length?, alphabet.map(pg::utf8), &mut Backend).or_report()))
@@ -58,11 +58,11 @@ fn base62_decode(digits: Text) -> i64 {
 }
 
 fn sqids_encode(
-    numbers: Option<Vec<Option<i64>>>,
+    numbers: Option<Numbers>,
     alphabet: Option<Text>,
     min_length: Option<i32>,
 ) -> Option<String> {
-    Some(sqids::encode(&numbers?, alphabet, min_length?).or_report())
+    Some(sqids::encode(numbers?.0.as_deref(), alphabet, min_length?).or_report())
 }
 
 fn sqids_decode(id: Option<Text>, alphabet: Option<Text>) -> Option<Vec<i64>> {

@@ -2,7 +2,7 @@
 
 use ids::{UnixMicros, Uuid};
 
-use crate::pg::{self, Backend, OrReport, Text, export};
+use crate::pg::{self, Backend, OrReport, Text, Whole, export};
 
 fn uuid_make_v1() -> Uuid {
     Uuid::v1(pg::shared(), &mut Backend).or_report()
@@ -12,7 +12,7 @@ fn uuid_make_v2(domain: i32, local_id: i64) -> Uuid {
     Uuid::v2(pg::shared(), &mut Backend, domain, local_id).or_report()
 }
 
-fn uuid_make_v3(namespace: Uuid, name: Text<'_>) -> Uuid {
+fn uuid_make_v3(namespace: Uuid, Whole(name): Whole) -> Uuid {
     namespace.v3(pg::utf8(name))
 }
 
@@ -20,7 +20,7 @@ fn uuid_make_v4() -> Uuid {
     Uuid::v4(&mut Backend)
 }
 
-fn uuid_make_v5(namespace: Uuid, name: Text<'_>) -> Uuid {
+fn uuid_make_v5(namespace: Uuid, Whole(name): Whole) -> Uuid {
     namespace.v5(pg::utf8(name))
 }
 

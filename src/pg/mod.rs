@@ -15,13 +15,14 @@ mod settings;
 use pgrx::pg_guard;
 pub use pgrx::pg_sys::Oid;
 
-pub use catalog::defaults::default_layout;
-pub use catalog::newest::newest_id;
+pub use catalog::defaults::{default_layout, other_layout};
+pub use catalog::expr::Tree;
+pub use catalog::newest::{Unread, newest_id};
 pub use catalog::rights::{require_superuser, run_as_owner};
 pub(crate) use fmgr::call::export;
 pub use fmgr::call::{Call, Function, guarded};
 pub use fmgr::dates::{in_time_zone, start_of_date};
-pub use fmgr::datum::{Message, Printed, Text, Unicode};
+pub use fmgr::datum::{Message, Numbers, Printed, Text, Unicode, Whole};
 pub use fmgr::encoding::utf8;
 pub use fmgr::hashing::{hash, hash_extended};
 pub use fmgr::rows::Field;

@@ -89,7 +89,8 @@ pub fn define(on_new_node: fn()) {
     REFUSED.set(std::array::from_fn(|i| {
         let (before, after) = (before[i], sources(NAMES[i]));
         let dropped = |before, after| before != PGC_S_DEFAULT && after == PGC_S_DEFAULT;
-        dropped(before.current, after.current) || dropped(before.reset, after.reset)
+        // An ordinary role's SET hides no configured value: the server goes back to that one.
+        dropped(before.current, after.current) && !before.is_ordinary_set || dropped(before.reset, after.reset)
     }));
 }
 

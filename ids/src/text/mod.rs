@@ -18,4 +18,5 @@ pub mod xid;
 
 pub use mask::Mask;
 pub use short_uuid::ShortForm;
+pub use syntax::MAX_TEXT_BYTES;
 pub use typeid::TypeId;

@@ -16,7 +16,7 @@ const ALPHABET: Syntax = Syntax {
     form: "Give three or more printable ASCII characters, each once, and no space.",
 };
 
-const MOST_NUMBERS: i64 = 256;
+const MOST_NUMBERS: usize = 256;
 const MOST_KEPT: usize = 16;
 
 thread_local! {
@@ -24,15 +24,16 @@ thread_local! {
     static CODERS: RefCell<HashMap<(String, u8), Sqids>> = RefCell::default();
 }
 
-/// The ID of `numbers`, padded to `min_length`.
-pub fn encode(numbers: &[Option<i64>], alphabet: Option<&[u8]>, min_length: i32) -> Result<String> {
+/// The ID of `numbers`, padded to `min_length`. `None` stands for too many to look at.
+pub fn encode(numbers: Option<&[Option<i64>]>, alphabet: Option<&[u8]>, min_length: i32) -> Result<String> {
     let invalid = |reason: &str| Error::InvalidArgument {
         what: "numbers",
         reason: reason.into(),
         form: "Pass numbers from 0 up, and use a longer alphabet for many of them.",
     };
     let min_length = in_range("min_length", min_length.into(), 0..=u8::MAX.into())? as u8;
-    in_range("count of numbers", numbers.len() as i64, 0..=MOST_NUMBERS)?;
+    let numbers = numbers.filter(|numbers| numbers.len() <= MOST_NUMBERS);
+    let numbers = numbers.ok_or_else(|| invalid(&format!("there are more than {MOST_NUMBERS}")))?;
     let numbers: Option<Vec<u64>> = numbers.iter().map(|&number| number?.try_into().ok()).collect();
     let numbers = numbers.ok_or_else(|| invalid("one is negative or NULL"))?;
     match with_coder(alphabet, min_length, |coder| coder.encode(&numbers))? {

@@ -53,3 +53,11 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION _idmint_lock_all(regclass[]) IS 'internal: locks tables and views against all use, without causing a deadlock';
+
+CREATE FUNCTION _idmint_convert_lock(tables regclass[], cols name[], layout id_layout) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+    SELECT @extschema@.snowflake_nextval(layout);  -- fails now, rather than in the next INSERT
+    SELECT @extschema@._idmint_lock_all(@extschema@._idmint_convert_locks(tables, columns, array(SELECT @extschema@._idmint_dependents(columns))))
+      FROM (SELECT array(SELECT @extschema@._idmint_key_columns(tables, cols)) OFFSET 0) AS found (columns)
+$$;
+COMMENT ON FUNCTION _idmint_convert_lock(regclass[], name[], id_layout) IS 'internal: takes the locks of a conversion, for its function and its script alike';

@@ -8,12 +8,21 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     )
     SELECT format('%s depends on a column or view that must change', name)
       FROM rebuilt
-     WHERE (relkind IN ('v', 'm') OR class = ANY ('{pg_trigger, pg_policy, pg_rewrite}'::regclass[])) IS NOT TRUE
+     WHERE (relkind IN ('v', 'm') OR class = ANY ('{pg_trigger, pg_policy, pg_rewrite, pg_publication_rel}'::regclass[])) IS NOT TRUE
     UNION
     SELECT format('%s belongs to an extension', name)
       FROM rebuilt JOIN pg_depend ON (classid, objid, deptype) = (class, object, 'e')
     UNION
-    SELECT format('%s belongs to another role', host) FROM rebuilt WHERE NOT pg_has_role(relowner, 'USAGE')
+    SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole) FROM pg_class
+     WHERE oid IN (SELECT host FROM rebuilt UNION SELECT rel FROM unnest(columns) WHERE narrow) AND NOT @extschema@._idmint_can_act_as(relowner)
+    UNION
+    SELECT format('publication %I belongs to another role, %s', pubname, pubowner::regrole)
+      FROM rebuilt JOIN pg_publication_rel r ON (r.tableoid, r.oid) = (class, object) JOIN pg_publication p ON p.oid = prpubid
+     WHERE NOT pg_has_role(pubowner, 'USAGE')
+    UNION
+    SELECT format('%s has code of role %s, who may not create it again in its schema', name, relowner::regrole) FROM rebuilt
+     WHERE class = ANY ('{pg_class, pg_statistic_ext}'::regclass[]) AND NOT @extschema@._idmint_is_trusted(relowner)
+       AND @extschema@._idmint_owned_creation(host, ''::text) = '' AND @extschema@._idmint_has_code(class, object)
     UNION
     SELECT format('you may not create %s again in its schema', name)
       FROM rebuilt WHERE object = host AND NOT has_schema_privilege(relnamespace, 'CREATE')
@@ -38,13 +47,12 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       JOIN pg_class holder ON holder.oid = attrelid
      WHERE holder.relkind IN ('r', 'p', 'm') AND attrelid NOT IN (SELECT object FROM rebuilt)
     UNION
-    SELECT format(CASE reloftype WHEN 0 THEN '%s belongs to another role' ELSE '%s is a typed table' END, rel)
-      FROM widened JOIN pg_class ON oid = rel WHERE NOT pg_has_role(relowner, 'USAGE') OR reloftype <> 0
+    SELECT format('%s is a typed table', rel) FROM widened JOIN pg_class ON oid = rel WHERE reloftype <> 0
 $$;
 COMMENT ON FUNCTION _idmint_convert_obstacles(idmint_column[], idmint_dependent[])
     IS 'internal: what cannot be widened or rebuilt';
 
-CREATE FUNCTION _idmint_value_obstacles(columns idmint_column[], sample bigint) RETURNS SETOF text
+CREATE FUNCTION _idmint_value_obstacles(columns idmint_column[], sample bigint, path text) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rule record;
@@ -65,11 +73,11 @@ BEGIN
                      FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid
                     WHERE (attrelid, a.attnum) = (rel, keys.attnum) AND typtype = 'd' AND NOT narrow
                    UNION ALL
-                   SELECT format('pg_column_size(%s) >= 0', expression),
+                   SELECT format('pg_catalog.pg_column_size(%s) >= 0', expression),
                           format('column %I of %s cannot be generated from new IDs', name, rel)
                      FROM @extschema@._idmint_generated_from(rel, attnum) WHERE NOT narrow
                    UNION ALL
-                   SELECT format('pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
+                   SELECT format('pg_catalog.pg_column_size(ROW(%s)) > 0', pg_get_expr(indexprs, rel)),
                           format('index %s cannot be computed for new IDs', indexrelid::regclass)
                      FROM pg_index WHERE indrelid = rel AND indexprs IS NOT NULL
                    UNION ALL
@@ -81,7 +89,8 @@ BEGIN
                ) AS tests (test, obstacle)
     LOOP
         BEGIN
-            passes := @extschema@._idmint_as_owner(rule.rel, format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
+            passes := @extschema@._idmint_as_owner(rule.rel, @extschema@._idmint_reading(rule.rel, path)
+                                                   || format('SELECT %s FROM (SELECT %s) AS new', rule.test, rule.new_row))::boolean;
         EXCEPTION
             WHEN data_exception OR check_violation THEN passes := false;
             -- A function that takes no bigint is found by _idmint_type_obstacles. Another role's table may not be tried.
@@ -93,7 +102,7 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION _idmint_value_obstacles(idmint_column[], bigint) IS 'internal: what would refuse a new ID';
+COMMENT ON FUNCTION _idmint_value_obstacles(idmint_column[], bigint, text) IS 'internal: what would refuse a new ID';
 
 CREATE FUNCTION _idmint_query_of(class regclass, object oid, host regclass) RETURNS text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -122,7 +131,7 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::bigint' ELSE '' END,
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::/* wide */bigint' ELSE '' END,
                                          ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
@@ -132,6 +141,7 @@ DECLARE
     tried record;
     used record;
     query text;
+    fault text;
 BEGIN
     FOR tried IN
         SELECT * FROM (SELECT class, object, host FROM unnest(dependents)
@@ -161,13 +171,21 @@ BEGIN
                 query, '(?<=[ (])' || regexp_replace(used.name, E'\\W', E'\\\\\\&', 'g') || E'(?![\\w$(])',
                 replace(used.short, E'\\', E'\\\\'), 'g'));
         END LOOP;
+        fault := NULL;
         BEGIN
             PERFORM @extschema@._idmint_as_owner(tried.host, 'WITH ' || query);
         EXCEPTION
             WHEN undefined_function OR ambiguous_function OR datatype_mismatch OR cannot_coerce THEN
-                RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), sqlerrm);
-            -- A stand-in has no primary key and no system columns.
-            WHEN syntax_error_or_access_rule_violation OR feature_not_supported THEN NULL;
+                fault := sqlerrm;
+            WHEN others THEN NULL;
+        END;
+        CONTINUE WHEN fault IS NULL;
+        -- A stand-in has no row type, primary key or system columns. So the fault counts only if the old types do not have it too.
+        BEGIN
+            PERFORM @extschema@._idmint_as_owner(tried.host, 'WITH ' || replace(query, '::/* wide */bigint', ''));
+            RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), fault);
+        EXCEPTION WHEN others THEN
+            NULL;
         END;
     END LOOP;
 END

@@ -2,34 +2,40 @@
 
 -- These functions keep the caller's search_path, which event triggers and the tables' own expressions may need.
 -- So they name nothing without its schema.
+CREATE FUNCTION _idmint_convert_begin(tables regclass[], cols name[], layout id_layout, fingerprint text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    path constant pg_catalog.text := pg_catalog.current_setting('search_path');
+BEGIN
+    PERFORM @extschema@._idmint_convert_lock(tables, cols, layout);
+    IF (@extschema@._idmint_fingerprint((@extschema@._idmint_convert_script(tables, cols, layout, path)).statements)
+        OPERATOR(pg_catalog.=) fingerprint) IS NOT TRUE THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'this script was made for another schema, or by another role', HINT = 'Ask for the script again, as the role that runs it.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION _idmint_convert_begin(regclass[], name[], id_layout, text) IS 'internal: takes a script''s locks, and checks that it is still right';
+
 CREATE FUNCTION _idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$
 DECLARE
+    path constant pg_catalog.text := pg_catalog.current_setting('search_path');
     script pg_catalog.record;
-    step pg_catalog.record;
-    note pg_catalog.text;
+    line pg_catalog.text;
 BEGIN
-    script := @extschema@._idmint_convert_script(tables, cols, layout);
+    -- What is refused is refused before any lock is taken.
+    script := @extschema@._idmint_convert_script(tables, cols, layout, path);
     IF NOT dry_run THEN
-        PERFORM @extschema@.snowflake_nextval(layout);  -- fails now, rather than in the next INSERT
-        PERFORM @extschema@._idmint_lock_all(script.locks);
-        script := @extschema@._idmint_convert_script(tables, cols, layout);
-        FOR step IN
-            SELECT * FROM ROWS FROM (pg_catalog.unnest(script.lines), pg_catalog.unnest(script.actors)) AS steps (line, actor)
-             WHERE line OPERATOR(pg_catalog.!~) '^(--|BEGIN;|COMMIT;)'
-        LOOP
-            IF step.actor IS NULL THEN
-                EXECUTE step.line;
-            ELSE
-                PERFORM @extschema@._idmint_as_owner(step.actor, step.line);
-            END IF;
+        PERFORM @extschema@._idmint_convert_lock(tables, cols, layout);
+        script := @extschema@._idmint_convert_script(tables, cols, layout, path);
+        FOREACH line IN ARRAY script.statements LOOP
+            EXECUTE line;
         END LOOP;
     END IF;
-    -- Migration tools discard the rows that a statement returns.
-    FOREACH note IN ARRAY script.notes LOOP
-        RAISE WARNING '%', note;
-    END LOOP;
-    RETURN QUERY SELECT pg_catalog.unnest(script.lines);
+    PERFORM @extschema@._idmint_warn(script.topics, script.notes);
+    RETURN QUERY SELECT pg_catalog.unnest(script.opening) UNION ALL SELECT pg_catalog.unnest(script.statements)
+                 UNION ALL SELECT pg_catalog.unnest(script.closing);
 END
 $$;
 COMMENT ON FUNCTION _idmint_convert_keys(regclass[], name[], boolean, id_layout)

@@ -46,6 +46,7 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                WHEN 'pg_attrdef'::regclass THEN (SELECT adrelid FROM pg_attrdef WHERE oid = objid)
                WHEN 'pg_constraint'::regclass THEN (SELECT conrelid FROM pg_constraint WHERE oid = objid)
                WHEN 'pg_statistic_ext'::regclass THEN (SELECT stxrelid FROM pg_statistic_ext WHERE oid = objid)
+               WHEN 'pg_publication_rel'::regclass THEN (SELECT prrelid FROM pg_publication_rel WHERE oid = objid)
                WHEN 'pg_class'::regclass THEN coalesce((SELECT indrelid FROM pg_index WHERE indexrelid = objid), objid)
            END::regclass, 0
       FROM pg_depend LEFT JOIN LATERAL (SELECT * FROM pg_rewrite r WHERE (r.tableoid, r.oid) = (classid, objid) LIMIT 1) AS rule ON true
@@ -88,3 +89,21 @@ STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                   AND (classid, objid, objsubid) IN ((d.tableoid, d.oid, 0), ('pg_class'::regclass, tbl, adnum)))
 $$;
 COMMENT ON FUNCTION _idmint_generated_from(regclass, smallint) IS 'internal: the columns that are generated from a column';
+
+CREATE FUNCTION _idmint_foreign_keys(columns idmint_column[]) RETURNS TABLE (object oid, host regclass, tables bigint)
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT object, host, count(DISTINCT rel)
+      FROM unnest(columns), @extschema@._idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
+      JOIN pg_constraint c ON (c.tableoid, c.oid) = (class, object)
+     WHERE narrow AND contype = 'f' AND conparentid = 0 GROUP BY object, host
+$$;
+COMMENT ON FUNCTION _idmint_foreign_keys(idmint_column[])
+    IS 'internal: the foreign keys that have a narrow column on either side, and in how many tables';
+
+CREATE FUNCTION _idmint_indexes_on(columns idmint_column[]) RETURNS SETOF regclass
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT DISTINCT indexrelid::regclass FROM unnest(columns) JOIN pg_index ON indrelid = rel
+     WHERE narrow AND (attnum = ANY (indkey) OR EXISTS (
+               SELECT FROM pg_depend WHERE (classid, objid, refobjid, refobjsubid) = ('pg_class'::regclass, indexrelid, rel, attnum)))
+$$;
+COMMENT ON FUNCTION _idmint_indexes_on(idmint_column[]) IS 'internal: the indexes that use a narrow column';

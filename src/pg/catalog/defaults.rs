@@ -1,13 +1,16 @@
 //! Finding the layout in a column's default, without lending the caller's rights to its author.
 
-use ids::Layout;
+use std::cell::Cell;
+
+use ids::{Error, Layout};
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
 use super::columns::Column;
-use super::expr::Expr;
+use super::expr::{Expr, Tree};
 use super::rights::as_owner;
 use super::routine::Routine;
 use super::tables::Table;
+use crate::pg::report::raise;
 
 /// How many casts and SQL functions are looked through. Functions may call each other in a circle.
 const MOST_WRAPPERS: usize = 16;
@@ -17,11 +20,28 @@ const MOST_WRAPPERS: usize = 16;
 /// If users' code computes it, that runs as the table's owner, and only for a caller who has the
 /// owner's rights. A `passive` caller runs no such code, and waits for no lock.
 pub fn default_layout(table: Oid, column: AttrNumber, passive: bool) -> Option<Layout> {
-    let open = if passive { None } else { Some(Table::open(table, true)?) };
-    let call = unwrap(Column::find(table, column)?.expression()?);
+    let open = if passive { None } else { Table::open(table, true) };
+    let found = Column::find(table, column).filter(|_| passive || open.is_some());
+    let call = unwrap(found.unwrap_or_else(|| raise(Error::NoColumn { number: column })).expression()?);
     let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
     matches!(routine.exported_as()?, b"flake_nextval" | b"flake_generate").then_some(())?;
     layout_of(*routine.arguments_of(call)?.first()?, open.as_ref())
+}
+
+/// A layout other than `own` in which an expression reads a column as an ID.
+pub fn other_layout(Tree(tree): Tree, column: AttrNumber, own: Layout) -> Option<Layout> {
+    let read = |part: Expr| {
+        let call = part.get::<pg_sys::FuncExpr>().map(|_| unwrap(part))?;
+        let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
+        let name = routine.exported_as()?;
+        let &[key, layout] = routine.arguments_of(call)?.as_slice() else { return None };
+        (name.starts_with(b"flake_") && unwrap(key).get::<pg_sys::Var>()?.varattno == column)
+            .then(|| layout_of(layout, None))?
+            .filter(|&layout| layout != own)
+    };
+    let found = Cell::new(None);
+    tree.contains(&|part| read(part).inspect(|&layout| found.set(Some(layout))).is_some());
+    found.get()
 }
 
 /// The value of a layout argument. Without a `table`, no user's code may compute it.
@@ -50,6 +70,7 @@ fn unwrap(expr: Expr) -> Expr {
 fn is_harmless(expr: Expr) -> bool {
     // SAFETY: only raises the server's error if the expression nests too deeply.
     unsafe { pg_sys::check_stack_depth() };
+    pgrx::check_for_interrupts!();
     let routine = |function| Routine::find(function).filter(Routine::is_harmless);
     let arguments = if let Some(call) = expr.get::<pg_sys::FuncExpr>() {
         routine(call.funcid).and_then(|routine| routine.arguments_of(expr))

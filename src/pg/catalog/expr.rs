@@ -157,3 +157,13 @@ impl PartialEq for Expr {
         unsafe { pg_sys::equal(self.0.cast(), other.0.cast()) }
     }
 }
+
+/// An argument of the SQL type `pg_node_tree`, whose values only the server can write.
+pub struct Tree(pub Expr);
+
+impl Argument<'_> for Tree {
+    unsafe fn from_datum(datum: pg_sys::Datum) -> Self {
+        // SAFETY: our caller's promise. The server's walkers refuse a node that is no expression.
+        Self(Expr(unsafe { pg_sys::stringToNode(pg_sys::text_to_cstring(datum.cast_mut_ptr())) }.cast()))
+    }
+}

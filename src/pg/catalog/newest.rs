@@ -12,26 +12,37 @@ use super::tables::Table;
 /// How many IDs of other nodes are passed over in the search for one of a given node.
 const MOST_PASSED: usize = 100_000;
 
-/// The time of the newest ID in a `bigint` column, if it is of `since` or later.
+/// How many pages a quick search reads of a table that has no index on the column.
+const MOST_PAGES: u32 = 1024;
+
+/// Why a quick search cannot tell.
+#[derive(Clone, Copy)]
+pub enum Unread {
+    Locked,
+    Unindexed,
+    /// Too many IDs of other nodes lie in the way.
+    Crowded,
+}
+
+/// The time of the newest ID in a `bigint` column of a plain table, if it is of `since` or later.
 ///
-/// With a `node`, the search is for that node's IDs and is quick: it skips a table that is locked
-/// or has no index on the column.
+/// With a `node`, the search is for that node's IDs and is quick.
 pub fn newest_id(
     table: Oid,
     column: AttrNumber,
     layout: Layout,
     since: UnixMicros,
     node: Option<i32>,
-) -> Option<UnixMicros> {
+) -> Result<Option<UnixMicros>, Unread> {
     let thorough = node.is_none();
-    let table = Table::open(table, thorough)?;
-    let is_bigint = Column::find(table.class().oid, column)?.is_integer_of(8);
+    let table = Table::open(table, thorough).ok_or(Unread::Locked)?;
+    let is_bigint = Column::find(table.class().oid, column).is_some_and(|c| c.is_integer_of(8));
+    if table.class().relkind as u8 != pg_sys::RELKIND_RELATION || !is_bigint {
+        return Ok(None);
+    }
     let index = table.index_on(column, thorough);
-    if table.class().relkind as u8 != pg_sys::RELKIND_RELATION
-        || !is_bigint
-        || index.is_none() && !thorough
-    {
-        return None;
+    if index.is_none() && !thorough && table.pages() > MOST_PAGES {
+        return Err(Unread::Unindexed);
     }
     let newest_in = |range: RangeInclusive<i64>| {
         let (mut newest, mut passed) = (None, 0);
@@ -39,11 +50,11 @@ pub fn newest_id(
             let id = row.integer(column).and_then(|id| Flake::new(id, layout).ok());
             let wanted = id.filter(|id| node.is_none_or(|node| id.node() == node));
             newest = newest.max(wanted.map(|id| id.time().unwrap_or(UnixMicros::INFINITY)));
-            passed += 1;
-            let done = index.is_some() && (newest.is_some() || passed > MOST_PASSED);
+            passed += usize::from(index.is_some());
+            let done = index.is_some() && newest.is_some() || passed > MOST_PASSED;
             if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        newest
+        newest.map(Ok).or((passed > MOST_PASSED).then_some(Err(Unread::Crowded)))
     };
-    layout.ids_from(since).into_iter().rev().find_map(newest_in)
+    layout.ids_from(since).into_iter().rev().find_map(newest_in).transpose()
 }

@@ -6,7 +6,6 @@ use ids::Error;
 use pgrx::pg_sys::{self, Oid};
 
 use super::tables::Table;
-use crate::pg::fmgr::datum::Text;
 use crate::pg::report::raise;
 
 /// Does `work` as `role`, the way the server runs a table's index expressions: it cannot switch
@@ -18,10 +17,9 @@ pub fn as_role<T>(role: Oid, work: impl FnOnce() -> T) -> T {
     // SAFETY: both changes are undone below, or else by the server when it handles the error.
     unsafe {
         pg_sys::GetUserIdAndSecContext(&mut user, &mut context);
-        if user == role {
-            return work();
+        if user != role {
+            pg_sys::SetUserIdAndSecContext(role, context | RESTRICTED as i32);
         }
-        pg_sys::SetUserIdAndSecContext(role, context | RESTRICTED as i32);
         let level = pg_sys::NewGUCNestLevel();
         let result = work();
         pg_sys::AtEOXact_GUC(false, level);
@@ -40,7 +38,7 @@ pub(super) fn as_owner<T>(owner: Oid, work: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `statement` as the owner of `table`, and returns the first value of its result.
-pub fn run_as_owner(table: Oid, statement: Text) -> Option<Vec<u8>> {
+pub fn run_as_owner(table: Oid, statement: &[u8]) -> Option<Vec<u8>> {
     let owner = Table::open(table, true).unwrap_or_else(|| raise(Error::NotOwner)).owner();
     let statement = CString::new(statement).expect("text has no zero byte");
     // SAFETY: the value is copied before SPI_finish frees it. After an error the server cleans up.

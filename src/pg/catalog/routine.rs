@@ -7,7 +7,7 @@ use pgrx::pg_sys::{self, Datum, List, Oid, SysCacheIdentifier};
 
 use super::expr::Expr;
 use super::tree::{items, node_as};
-use crate::pg::fmgr::datum::Argument;
+use crate::pg::fmgr::datum::{Argument, Whole};
 
 /// The number of one of the server's caches of the catalog.
 #[cfg(not(feature = "pg19"))]
@@ -144,7 +144,7 @@ impl Routine {
 
     fn text(&self, column: u32) -> Option<&[u8]> {
         // SAFETY: both columns that are read this way are of type text.
-        self.column(column).map(|datum| unsafe { Argument::from_datum(datum) })
+        self.column(column).map(|datum| unsafe { Whole::from_datum(datum) }.0)
     }
 
     fn column(&self, column: u32) -> Option<Datum> {

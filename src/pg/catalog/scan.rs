@@ -6,7 +6,7 @@ use pgrx::PgTupleDesc;
 use pgrx::pg_sys::ScanDirection::{BackwardScanDirection, ForwardScanDirection};
 use pgrx::pg_sys::{self, AttrNumber, Datum, Oid, ScanKeyData};
 
-use super::expr::Expr;
+use super::expr::{Expr, Tree};
 use super::tables::Table;
 use crate::pg::fmgr::datum::{Argument, Typed};
 
@@ -57,10 +57,8 @@ impl Row<'_> {
     /// A column of the catalog that holds an expression.
     pub fn expression(&self, column: u32) -> Option<Expr> {
         let text = self.datum(column as _, |form| form.atttypid == pg_sys::PG_NODE_TREEOID)?;
-        // SAFETY: the server alone writes values of this type.
-        Some(unsafe {
-            Expr::new(pg_sys::stringToNode(pg_sys::text_to_cstring(text.cast_mut_ptr())))
-        })
+        // SAFETY: the column is of this type.
+        Some(unsafe { Tree::from_datum(text) }.0)
     }
 
     fn datum(&self, column: AttrNumber, fits: impl Fn(&Attribute) -> bool) -> Option<Datum> {

@@ -47,6 +47,13 @@ impl Table {
         unsafe { &*(*self.0).rd_rel }
     }
 
+    /// The length of a plain table.
+    pub fn pages(&self) -> u32 {
+        assert_eq!(self.class().relkind as u8, pg_sys::RELKIND_RELATION);
+        // SAFETY: the relation is open, and has storage.
+        unsafe { pg_sys::RelationGetNumberOfBlocksInFork(self.0, pg_sys::ForkNumber::MAIN_FORKNUM) }
+    }
+
     /// How its partition key uses a column, if at all.
     pub fn partitioned_by(&self, column: AttrNumber) -> Option<PartitionKey> {
         let member = i32::from(column) - pg_sys::FirstLowInvalidHeapAttributeNumber;

@@ -2,17 +2,26 @@
 
 use std::ffi::CStr;
 
-use ids::text::TypeId;
+use ids::text::{MAX_TEXT_BYTES, TypeId};
 use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
 use pgrx::pg_sys::{self, Datum, Oid};
 use pgrx::{FromDatum, IntoDatum};
 
 use super::dates::{timestamptz, unix_micros};
 use super::encoding::from_utf8;
-use super::memory::{allocate, varlena};
+use super::memory::{allocate, start_of, varlena};
 
 /// A `text` argument in the database's encoding. pgrx's `&str` would panic on most encodings.
+///
+/// Like a `bytea`, it is cut off past the length that any parser takes, so a huge one is never
+/// unpacked or copied.
 pub type Text<'a> = &'a [u8];
+
+/// A `text` argument of any length.
+pub struct Whole<'a>(pub &'a [u8]);
+
+/// A `bigint[]` argument, or `None` if it is too large to look into.
+pub struct Numbers(pub Option<Vec<Option<i64>>>);
 
 /// A `cstring` result, which is what a type's output function returns.
 pub struct Printed<T>(pub T);
@@ -112,8 +121,13 @@ argument!(Oid, |datum| Self::from_u32(datum.value() as u32));
 argument!(i32, |datum| datum.value() as i32);
 argument!(i64, |datum| datum.value() as i64);
 argument!(&'call CStr, |datum| CStr::from_ptr(datum.cast_mut_ptr()));
-argument!(&'call [u8], |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
-argument!(Vec<Option<i64>>, |datum| FromDatum::from_datum(datum, false).unwrap_or_default());
+argument!(Whole<'call>, |datum| Self(FromDatum::from_datum(datum, false).unwrap_or_default()));
+// In UTF-8, a text may be a quarter as long.
+argument!(&'call [u8], |datum| start_of(datum, 4 * MAX_TEXT_BYTES + 1));
+argument!(Numbers, |datum| {
+    let is_small = pg_sys::toast_raw_datum_size(datum) <= 8 * MAX_TEXT_BYTES;
+    Self(is_small.then(|| FromDatum::from_datum(datum, false)).flatten())
+});
 argument!(TypeId<'call>, |datum| Self::from_stored(Argument::from_datum(datum))
     .expect("it is whole"));
 argument!(StoredLayout, |datum| Self(u128::from_le_bytes(*datum.cast_mut_ptr())));

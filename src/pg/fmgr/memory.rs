@@ -39,3 +39,20 @@ fn reserve(size: usize) -> *mut u8 {
         quick.filter(|memory| !memory.is_null()).unwrap_or_else(|| pg_sys::palloc(size)).cast()
     }
 }
+
+/// Up to `limit` bytes of a value of variable length. The rest is neither fetched nor unpacked.
+///
+/// # Safety
+/// `datum` must be such a value, and valid for `'a`.
+#[inline(always)]
+pub unsafe fn start_of<'a>(datum: Datum, limit: usize) -> &'a [u8] {
+    let mut value = datum.cast_mut_ptr();
+    // SAFETY: our caller's promise. The server's slice lasts as long as the call.
+    unsafe {
+        if pgrx::varatt_is_1b_e(value) || pgrx::varatt_is_4b_c(value) {
+            value = pg_sys::pg_detoast_datum_slice(value, 0, limit as _);
+        }
+        let bytes = pgrx::varlena_to_byte_slice(value);
+        &bytes[..bytes.len().min(limit)]
+    }
+}

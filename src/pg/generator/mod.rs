@@ -7,5 +7,6 @@ pub mod operations;
 mod random;
 pub mod session;
 pub mod shmem;
+mod standby;
 mod watermark;
 mod watermark_file;

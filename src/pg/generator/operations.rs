@@ -7,7 +7,7 @@ use super::clock::now;
 use super::session::require_writable;
 use super::shmem::{shared, usage};
 use super::watermark::{Sequence, Watermarks};
-use super::watermark_file;
+use super::{standby, watermark_file};
 use crate::pg::fmgr::call::Call;
 use crate::pg::report::{OrReport, warnings};
 use crate::pg::settings;
@@ -17,13 +17,22 @@ pub fn advance(time: UnixMicros, call: Call) {
     require_writable(c"idmint_advance()");
     shared().advance(&mut locked(call), &mut Backend, time).or_report();
     watermark_file::sync().or_report();
+    await_standby();
 }
 
 /// Returns the generators to the clock.
 pub fn reset_clock(call: Call) {
     require_writable(c"idmint_reset_clock()");
     shared().reset_clock(&mut locked(call), &mut Backend, widest_drift()).or_report();
+    await_standby();
     warnings::reach_of_reset().notify();
+}
+
+/// An earlier call that was rolled back may have written the watermark, and left this one nothing
+/// to write.
+fn await_standby() {
+    standby::note_watermark();
+    standby::await_at_commit();
 }
 
 /// How far something has come.

@@ -10,9 +10,9 @@ use pgrx::pg_guard;
 use pgrx::pg_sys::{self, SysCacheIdentifier, XactEvent};
 
 use super::backend::Backend;
-use super::node;
 use super::shmem::{shared, usage};
 use super::watermark::{Sequence, Watermarks};
+use super::{node, standby};
 use crate::pg::catalog::routine::CacheId;
 use crate::pg::fmgr::call::Call;
 use crate::pg::local::Local;
@@ -27,8 +27,6 @@ static TURN: Local<Turn> = Local::new(Turn::FIRST);
 static LEASE: Local<Lease> = Local::new(Lease::NONE);
 /// The sequence that the lease came from.
 static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
-/// A place in the WAL that is past the watermark which covers the lease.
-static LEASE_LSN: Local<pg_sys::XLogRecPtr> = Local::new(0);
 
 static UUID_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
 /// Drawn at first use, which is never in the postmaster, so no fork inherits it.
@@ -93,8 +91,6 @@ pub fn watch() {
     }
 }
 
-/// A commit that wrote nothing waits for no synchronous standby, which may then lack the watermark
-/// that covers its IDs. So it waits here. That returns at once if the standby has it already.
 #[pg_guard]
 extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_void) {
     use XactEvent::{XACT_EVENT_ABORT, XACT_EVENT_COMMIT, XACT_EVENT_PREPARE};
@@ -102,11 +98,8 @@ extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_
         && TURN.replace(Turn::FIRST).is_taken()
     {
         OPEN_TICK.set(None);
-        if event == XACT_EVENT_COMMIT {
-            // SAFETY: the server holds interrupts during this event, as the function requires.
-            unsafe { pg_sys::SyncRepWaitForLSN(LEASE_LSN.get(), false) };
-        }
     }
+    standby::follow(event);
 }
 
 #[inline(always)]
@@ -131,6 +124,7 @@ fn open_tick(layout: StoredLayout, node: Option<i32>, mut call: Call) -> i64 {
     let mut turn = TURN.get();
     let (id, tick) = generator.next(&mut Backend, &mut call, &mut turn).or_report();
     TURN.set(turn);
+    standby::await_at_commit();
     OPEN_TICK.set(Some((node, tick)));
     id
 }
@@ -150,14 +144,7 @@ impl Database for Call<'_> {
 
     fn keep_lease(&mut self, lease: Lease) {
         LEASE.set(lease);
-        // SAFETY: a lease is taken only on a primary. Whoever wrote its watermark has flushed it.
-        LEASE_LSN.set(unsafe {
-            #[cfg(feature = "pg14")]
-            let flushed = pg_sys::GetFlushRecPtr();
-            #[cfg(not(feature = "pg14"))]
-            let flushed = pg_sys::GetFlushRecPtr(std::ptr::null_mut());
-            flushed
-        });
+        standby::note_watermark();
     }
 
     fn lock_watermarks(&mut self, wait: bool) -> Option<impl ids::Watermarks> {

@@ -52,6 +52,7 @@ libpq! {
     PQisBusy: fn(Handle) -> c_int,
     PQconsumeInput: fn(Handle) -> c_int,
     PQgetResult: fn(Handle) -> Handle,
+    PQresultStatus: fn(Handle) -> c_int,
     PQntuples: fn(Handle) -> c_int,
     PQgetvalue: fn(Handle, c_int, c_int) -> *const c_char,
     PQclear: fn(Handle),

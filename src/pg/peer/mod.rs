@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use pgrx::pg_sys::{self, WL_SOCKET_READABLE, WL_SOCKET_WRITEABLE};
 
 use self::libpq::{Handle, Libpq, has_password};
-use super::fmgr::datum::Text;
 
 /// How long a peer has, from the first packet to the last answer.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -23,7 +22,7 @@ struct Peer {
 
 /// Runs `question` on the server of `conninfo`, then the query that it returns, and returns that
 /// one's answer. `None` means that there was none in time; libpq's reason could show a password.
-pub fn ask_peer(conninfo: Text, password_required: bool, question: Text) -> Option<Vec<u8>> {
+pub fn ask_peer(conninfo: &[u8], password_required: bool, question: &[u8]) -> Option<Vec<u8>> {
     // SAFETY: set once, when the server starts.
     if unsafe { pg_sys::IsBinaryUpgrade } {
         return Some(Vec::new());
@@ -78,7 +77,10 @@ impl Peer {
                 let text =
                     ((libpq.PQntuples)(result) > 0).then(|| (libpq.PQgetvalue)(result, 0, 0));
                 value = text.filter(|text| !text.is_null()).map(|text| CStr::from_ptr(text).into());
+                let status = (libpq.PQresultStatus)(result);
                 (libpq.PQclear)(result);
+                // These are PGRES_COMMAND_OK and _TUPLES_OK. A COPY would give results without end.
+                matches!(status, 1 | 2).then_some(())?;
             }
         }
     }

@@ -51,8 +51,13 @@ pub fn raise(error: Error) -> ! {
 }
 
 /// Errors travel as panics, and with `RUST_BACKTRACE` set pgrx would send the client their traces.
+/// A real panic carries a text, and its place goes to the server's log.
 pub fn keep_backtraces_out() {
-    std::panic::set_hook(Box::new(|_| {}));
+    std::panic::set_hook(Box::new(|panic| {
+        if let (Some(text), Some(place)) = (panic.payload_as_str(), panic.location()) {
+            eprintln!("idmint panicked at {place}: {text}");
+        }
+    }));
 }
 
 fn c(text: impl Into<Vec<u8>>) -> CString {

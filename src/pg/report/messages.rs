@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
+use ids::text::MAX_TEXT_BYTES;
 use ids::{Error, Layout, Node, UnixMicros};
 use pgrx::PgSqlErrorCode::{self, *};
 use pgrx::pg_sys;
@@ -94,7 +95,10 @@ pub fn describe(error: Error) -> Words {
         Error::WrongLength { what, length, expected } => words(
             ERRCODE_INVALID_PARAMETER_VALUE,
             format!("{what} must be {expected} bytes long"),
-            format!("It has {length}."),
+            match length {
+                ..=MAX_TEXT_BYTES => format!("It has {length}."),
+                _ => format!("It has more than {MAX_TEXT_BYTES}."),
+            },
             "To give bytes as hex digits, put \\x before them.",
         ),
         Error::WrongUuidVersion { id, expected } => words(
@@ -134,6 +138,12 @@ pub fn describe(error: Error) -> Words {
             "must be owner of the table".into(),
             "This runs the table's own expressions, and does so as its owner.".into(),
             "Connect as the owner, or as a member of that role.",
+        ),
+        Error::NoColumn { number } => words(
+            ERRCODE_UNDEFINED_COLUMN,
+            format!("column {number} of the table does not exist"),
+            "It or its table may have been dropped.".into(),
+            "Look it up again.",
         ),
         Error::File { file, reason } => words(
             ERRCODE_IO_ERROR,

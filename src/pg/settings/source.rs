@@ -10,13 +10,20 @@ use pgrx::pg_sys::GucSource::PGC_S_DEFAULT;
 pub struct Sources {
     pub current: pg_sys::GucSource::Type,
     pub reset: pg_sys::GucSource::Type,
+    /// Whether the value comes from an ordinary role's SET.
+    pub is_ordinary_set: bool,
 }
 
 pub fn sources(name: &CStr) -> Sources {
     // SAFETY: the record, if there is one, is read before anything can replace it.
     match unsafe { find(name).as_ref() } {
-        Some(record) => Sources { current: record.source, reset: record.reset_source },
-        None => Sources { current: PGC_S_DEFAULT, reset: PGC_S_DEFAULT },
+        Some(record) => Sources {
+            current: record.source,
+            reset: record.reset_source,
+            is_ordinary_set: record.source == pg_sys::GucSource::PGC_S_SESSION
+                && record.scontext == pg_sys::GucContext::PGC_USERSET,
+        },
+        None => Sources { current: PGC_S_DEFAULT, reset: PGC_S_DEFAULT, is_ordinary_set: false },
     }
 }
 

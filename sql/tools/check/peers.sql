@@ -1,8 +1,5 @@
 -- Finding out that another writer has this server's node. Only that writer can tell, so it is asked.
 
-CREATE TYPE idmint_problem AS (severity text, problem text, object text, detail text, hint text);
-COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
-
 CREATE FUNCTION _idmint_ask_peer(conninfo text, password_required boolean, question text) RETURNS text
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'ask_peer_wrapper';
 COMMENT ON FUNCTION _idmint_ask_peer(text, boolean, text)
