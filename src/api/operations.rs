@@ -66,7 +66,12 @@ fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
 }
 
 /// The time of this node's newest ID in a column, if the generator has yet to pass it.
-fn ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Result<Option<UnixMicros>, Unread> {
+fn ahead(
+    table: Oid,
+    column: i16,
+    layout: Layout,
+    call: Call,
+) -> Result<Option<UnixMicros>, Unread> {
     pg::require_superuser("_idmint_ids_ahead()");
     let Ok(node) = pg::node().and_then(|(node, _)| node.number_in(layout)) else { return Ok(None) };
     let reached = || pg::next_time(layout, node, call);
@@ -75,7 +80,11 @@ fn ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Result<Option<U
     Ok(newest.filter(|&newest| newest > reached()))
 }
 
-fn ask_peer(Whole(conninfo): Whole, password_required: bool, Whole(question): Whole) -> Option<Vec<u8>> {
+fn ask_peer(
+    Whole(conninfo): Whole,
+    password_required: bool,
+    Whole(question): Whole,
+) -> Option<Vec<u8>> {
     pg::require_superuser("idmint_ask_peer()");
     pg::ask_peer(conninfo, password_required, question)
 }

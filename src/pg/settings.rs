@@ -90,7 +90,8 @@ pub fn define(on_new_node: fn()) {
         let (before, after) = (before[i], sources(NAMES[i]));
         let dropped = |before, after| before != PGC_S_DEFAULT && after == PGC_S_DEFAULT;
         // An ordinary role's SET hides no configured value: the server goes back to that one.
-        dropped(before.current, after.current) && !before.is_ordinary_set || dropped(before.reset, after.reset)
+        dropped(before.current, after.current) && !before.is_ordinary_set
+            || dropped(before.reset, after.reset)
     }));
 }
 

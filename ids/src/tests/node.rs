@@ -18,6 +18,8 @@ fn hostname_is_the_number_that_ends_the_first_label() {
     assert_eq!(node(" HostName ", "db-12"), Some(Node::Number(12)));
     assert_eq!(node("hostname", "pg16-007.cluster2.local"), Some(Node::Number(7)));
     assert_eq!(node("3: hostname", "db0"), Some(Node::Split { datacenter: 3, worker: 0 }));
+    assert_eq!(node("hostname", "hippo-instance1-4xq2-0"), Some(Node::Number(0)));
+    assert_eq!(node("hostname", "app-7d9f-x2k47"), Some(Node::Number(47)));
     for name in ["db", "db-1a", "db.7", "", "db-4294967296"] {
         assert_eq!(node("hostname", name), None, "{name}");
     }

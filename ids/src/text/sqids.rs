@@ -25,7 +25,11 @@ thread_local! {
 }
 
 /// The ID of `numbers`, padded to `min_length`. `None` stands for too many to look at.
-pub fn encode(numbers: Option<&[Option<i64>]>, alphabet: Option<&[u8]>, min_length: i32) -> Result<String> {
+pub fn encode(
+    numbers: Option<&[Option<i64>]>,
+    alphabet: Option<&[u8]>,
+    min_length: i32,
+) -> Result<String> {
     let invalid = |reason: &str| Error::InvalidArgument {
         what: "numbers",
         reason: reason.into(),

@@ -24,6 +24,8 @@ fn ids_from_a_restore_are_reported_until_one_call_passes_them() {
     assert_eq!(watcher.problems(), "error|ids_ahead|public.orders.id");
     assert!(!watcher.text("SELECT * FROM idmint_check()").contains(&ahead.to_string()));
 
+    assert!(watcher.text("SELECT hint FROM idmint_check()").contains("in every database"));
+
     watcher.refused("SELECT idmint_advance()", "42501");
     admin.run("GRANT EXECUTE ON FUNCTION idmint_advance(), idmint_advance(timestamptz), idmint_reset_clock() TO watcher");
     admin.run("INSERT INTO loose VALUES (snowflake_make(now() + '2 days', 3, 0))");
@@ -84,10 +86,51 @@ fn the_check_runs_no_owner_s_code_waits_for_no_lock_and_changes_nothing() {
     owner.run("BEGIN; LOCK TABLE c; ALTER SEQUENCE c_n_seq RESTART");
     let mut admin = server.connect_as("dbname=shop");
     admin.run("SET lock_timeout = '1s'; BEGIN");
-    assert_eq!(admin.problems(), "");
+    let unread = ["a.id", "c.n"].map(|column| format!("warning|not_checked|public.{column}"));
+    assert!(admin.problems().lines().all(|line| line.starts_with("warning|not_checked|")));
+    assert!(unread.iter().all(|line| admin.problems().contains(line)));
     assert!(
         admin.holds(
             "pg_current_xact_id_if_assigned() IS NULL AND NOT is_called FROM idmint_watermark"
         )
     );
+}
+
+#[test]
+fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported() {
+    let server = Server::start("");
+    let mut admin = server.connect();
+    admin.run(
+        "CREATE TABLE counted (id bigserial PRIMARY KEY); SELECT setval('counted_id_seq', 2100000000);
+         CREATE TABLE young (id bigserial PRIMARY KEY);
+         CREATE TABLE minted (id bigint PRIMARY KEY DEFAULT snowflake_generate('js53'),
+                              created_at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED,
+                              fine timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id, 'js53')) STORED);
+         CREATE INDEX by_node ON minted (sonyflake_node(id));
+         CREATE TABLE extra (id bigint PRIMARY KEY REFERENCES minted);
+         CREATE TABLE child (a integer REFERENCES counted, b integer REFERENCES extra, c integer REFERENCES young, d bigint REFERENCES minted);
+         LOAD 'idmint'; SET session_preload_libraries = idmint",
+    );
+    let expected = [
+        "error|layout_mismatch|public.by_node",
+        "error|layout_mismatch|public.minted.created_at",
+        "error|narrow_reference|public.child.a",
+        "error|narrow_reference|public.child.b",
+    ];
+    assert_eq!(admin.problems(), expected.join("\n"));
+}
+
+#[test]
+fn ids_that_only_a_query_can_see_are_passed_or_named() {
+    let server = Server::start("");
+    let (mut admin, host) = (server.connect(), server.host());
+    admin.run(&format!(
+        "CREATE EXTENSION postgres_fdw; CREATE SERVER there FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{host}', dbname 'postgres');
+         CREATE TABLE remote AS SELECT snowflake_make(now() + '1 hour', 0, 0) AS id;
+         CREATE FOREIGN TABLE far (id bigint DEFAULT snowflake_generate()) SERVER there OPTIONS (table_name 'remote')"
+    ));
+    assert_eq!(admin.problems(), "warning|not_checked|public.far.id");
+    assert!(admin.refused("SELECT idmint_advance()", "42704").message().contains("public.far"));
+    admin.run("CREATE USER MAPPING FOR postgres SERVER there; SELECT idmint_advance()");
+    assert!(admin.holds("snowflake_generate() > id FROM remote"));
 }

@@ -128,16 +128,100 @@ fn no_code_of_the_owner_s_runs_as_the_superuser() {
 fn it_deadlocks_with_no_transaction_whatever_that_locks_first() {
     let [loan, reader] =
         ["INSERT INTO loans (reader_id) VALUES (1)", "INSERT INTO readers DEFAULT VALUES"];
-    for [first, second] in [[loan, reader], [reader, loan], ["TABLE busiest", reader]] {
+    let orders = [[loan, reader], [reader, loan], ["TABLE busiest", reader]];
+    for ([first, second], by_script) in
+        orders.into_iter().flat_map(|order| [(order, false), (order, true)])
+    {
         let (server, mut owner) = library("");
+        let conversion = if by_script { owner.text(&convert(true)) } else { convert(false) };
         let mut other = server.connect_as("dbname=shop");
         other.run(&format!("BEGIN; {first}"));
         thread::scope(|scope| {
-            scope.spawn(|| owner.run(&convert(false)));
+            scope.spawn(|| owner.run(&conversion));
             eventually("it waits", || {
                 server.connect().holds("count(*) > 0 FROM pg_locks WHERE NOT granted")
             });
             other.run(&format!("{second}; COMMIT"));
         });
     }
+}
+
+#[test]
+fn what_is_no_obstacle_is_not_refused() {
+    let (_server, mut owner) = library("");
+    owner.run(
+        "CREATE FUNCTION label(books) RETURNS text LANGUAGE sql AS 'SELECT $1.title';
+         CREATE VIEW labelled AS SELECT id, label(books.*) FROM books;
+         CREATE FUNCTION inner_part(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT lower($1)';
+         CREATE FUNCTION outer_part(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT inner_part($1)';
+         UPDATE books SET title = NULL",
+    );
+    // From 17 on, the server itself builds no such index.
+    if pg_test::major() < 17 {
+        owner.run("CREATE INDEX ON books (outer_part(title))");
+    }
+    owner.run(&convert(false));
+    assert_eq!(owner.int("SELECT count(*) FROM labelled"), 3);
+}
+
+#[test]
+fn the_report_on_200_keys_is_short_and_misses_nothing() {
+    let server = Server::start("wal_level = logical\nmax_locks_per_transaction = 256");
+    let mut owner = server.database_of("owner", "shop");
+    owner.run(
+        "CREATE TABLE users (id serial PRIMARY KEY); INSERT INTO users VALUES (5), (-7); CREATE PUBLICATION p FOR TABLE users;
+         CREATE TABLE notes (creator_id integer, updater_id integer)",
+    );
+    (1..200).for_each(|n| {
+        owner.run(&format!(
+            "CREATE TABLE t{n} (id serial PRIMARY KEY, owner integer REFERENCES users)"
+        ))
+    });
+    let script = owner.text(&convert(true));
+    let warnings = owner.notices();
+    assert!(warnings.len() < 10, "{warnings:#?}");
+    for words in [
+        "subscriber first",
+        "Negative values",
+        "notes.creator_id",
+        "notes.updater_id",
+        "and 192 more",
+    ] {
+        assert!(warnings.iter().any(|warning| warning.contains(words)), "{words}: {warnings:#?}");
+    }
+    // The server would check a foreign key again after each of its two tables.
+    let last_rewrite = script.rfind(" TYPE bigint").unwrap();
+    assert_eq!(script[last_rewrite..].matches("FOREIGN KEY").count(), 199);
+}
+
+#[test]
+fn a_session_that_has_run_a_trigger_goes_on_after_the_conversion() {
+    let (server, mut owner) = library("");
+    owner.run(
+        "CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN new.name := new.id || ''!''; RETURN new; END';
+         CREATE TRIGGER stamp BEFORE INSERT ON readers FOR EACH ROW EXECUTE FUNCTION stamp();
+         CREATE FUNCTION newest() RETURNS text LANGUAGE plpgsql AS
+             'DECLARE found record; BEGIN SELECT * INTO found FROM readers ORDER BY id DESC; RETURN found.id || ''!''; END'",
+    );
+    let mut pooled = server.connect_as("dbname=shop user=owner");
+    let mut work = || {
+        assert_eq!(
+            pooled.text("INSERT INTO readers DEFAULT VALUES RETURNING name"),
+            pooled.text("SELECT newest()")
+        )
+    };
+    work();
+    owner.run(&convert(false));
+    work();
+}
+
+#[test]
+fn a_script_keeps_the_timeout_and_refuses_a_schema_that_has_changed() {
+    let (server, mut owner) = library("SET lock_timeout = 20");
+    let script = owner.text(&convert(true));
+    let mut runner = server.connect_as("dbname=shop user=owner");
+    owner.run("BEGIN; TABLE readers");
+    runner.refused(&format!("SET lock_timeout = 0; {script}"), "55P03");
+    owner.run("COMMENT ON VIEW busiest IS 'newer than the script'; COMMIT");
+    runner.refused(&format!("ROLLBACK; {script}"), "55000");
 }

@@ -99,3 +99,15 @@ fn a_subscription_that_needs_a_password_is_not_asked_without_one() {
     session.run("CREATE ROLE app; ALTER SUBSCRIPTION s OWNER TO app");
     assert_eq!(session.problems(), format!("warning|unreachable_peer|{PUBLISHER}"));
 }
+
+#[test]
+fn a_publisher_that_answers_with_copy_is_given_up() {
+    let (publisher, subscriber) = (writer("8"), writer("7"));
+    let mut session = subscribe(&subscriber, &publisher.conninfo(), "");
+    for copy in ["COPY (SELECT 1) TO stdout", "CREATE TEMP TABLE t (n integer); COPY t FROM stdin"]
+    {
+        let ask =
+            format!("_idmint_ask_peer('{}', false, $$SELECT '{copy}'$$)", publisher.conninfo());
+        assert!(session.holds(&format!("{ask} IS NULL")));
+    }
+}

@@ -166,3 +166,39 @@ fn clients_behind_pgbouncer_in_transaction_mode_get_distinct_rising_ids() {
     assert_eq!(ledger.count(), 4000);
     assert_eq!(pooler.connect().int("SELECT snowflake_node(snowflake_nextval())"), 7);
 }
+
+#[test]
+fn one_cancel_ends_the_wait_for_an_absent_standby() {
+    let server = Server::start("");
+    let (mut writer, mut admin) = (server.connect(), server.connect());
+    writer.run(ORDERS);
+    server.synchronous_standby(0.0).stop(Stop::Clean);
+    let waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+    for statement in ["INSERT INTO orders DEFAULT VALUES", "SELECT snowflake_nextval()"] {
+        std::thread::scope(|scope| {
+            let commit = scope.spawn(|| writer.run(statement));
+            eventually("it waits", || admin.holds(&format!("count(*) = 1 {waiting}")));
+            admin.run(&format!("SELECT pg_cancel_backend(pid) {waiting}"));
+            eventually("it has ended", || commit.is_finished());
+        });
+    }
+}
+
+#[test]
+fn an_advance_that_is_retried_waits_for_the_standby_and_survives_a_failover() {
+    let mut primary = Server::start("");
+    let mut standby = primary.synchronous_standby(0.0);
+    standby.stop(Stop::Clean);
+    let mut session = primary.connect();
+    let at = session.text("SELECT quote_literal(now() + '1 hour')");
+    session.run(&format!("BEGIN; SELECT idmint_advance({at}); ROLLBACK"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| session.run(&format!("SELECT idmint_advance({at})")));
+        let waits = "count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+        eventually("it waits", || primary.connect().holds(waits));
+        standby.resume();
+    });
+    primary.stop(Stop::Crash);
+    standby.promote();
+    assert!(standby.connect().holds(&format!("snowflake_timestamp(snowflake_nextval()) >= {at}")));
+}

@@ -106,3 +106,16 @@ fn alter_system_checks_the_node_once_the_library_is_loaded() {
     admin.run("SELECT pg_reload_conf()");
     eventually("the node has changed", || admin.int(NODE) == 3 * 32 + 7);
 }
+
+#[test]
+fn an_ordinary_role_s_set_before_the_library_is_loaded_harms_no_later_client() {
+    let server = Server::start("idmint.node_id = 7");
+    server.database_of("app", "shop");
+    for clean_up in ["SELECT", "DISCARD ALL"] {
+        let mut backend = server.connect_as("dbname=shop user=app");
+        backend.run("SET idmint.node_id = 9");
+        assert_eq!(backend.int(NODE), 7);
+        backend.run(clean_up);
+        assert_eq!(backend.int(NODE), 7);
+    }
+}

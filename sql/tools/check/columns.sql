@@ -26,7 +26,7 @@ BEGIN
       FROM (SELECT format('%s.%I', tbl, attname), adbin FROM pg_attrdef JOIN pg_attribute a ON (attrelid, a.attnum) = (adrelid, adnum)
              WHERE adrelid = tbl AND attgenerated <> ''
             UNION ALL
-            SELECT indexrelid::regclass::text, unnest(ARRAY[indexprs, indpred]) FROM pg_index WHERE indrelid = tbl
+            SELECT indexrelid::regclass::text, part FROM pg_index, LATERAL (VALUES (indexprs), (indpred)) AS parts (part) WHERE indrelid = tbl
            ) AS readers (object, tree), @extschema@._idmint_other_layout(tree, tbl, _idmint_check_layouts.attnum, layout) AS other
      WHERE other IS NOT NULL;
 EXCEPTION WHEN others THEN

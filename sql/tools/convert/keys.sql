@@ -10,14 +10,22 @@ STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_i
 $$;
 COMMENT ON FUNCTION _idmint_counted_columns(regclass) IS 'internal: the serial and identity columns of a table';
 
+-- PL/pgSQL unpacks an array before its first statement, so the callers of this are written in SQL.
+CREATE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF bytes > 65536 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('%s is larger than 64 kB', argument), HINT = 'That is room for 16,000 tables.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION _idmint_limit_size(text, integer) IS 'internal: refuses an array that is too large';
+
 CREATE FUNCTION _idmint_tables(tables regclass[]) RETURNS SETOF regclass
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     tbl regclass;
 BEGIN
-    IF cardinality(tables) > 100000 THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'more than 100000 tables in one call';
-    ELSIF tables IS NULL OR array_position(array(SELECT unnest(tables)), NULL) > 0 THEN
+    IF tables IS NULL OR array_position(array(SELECT unnest(tables)), NULL) > 0 THEN
         RAISE null_value_not_allowed USING MESSAGE = 'tables must not be NULL, nor hold one';
     END IF;
     FOR tbl IN SELECT listed FROM unnest(tables) AS listed GROUP BY listed ORDER BY listed::text COLLATE "C" LOOP

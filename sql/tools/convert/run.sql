@@ -69,8 +69,7 @@ $$;
 COMMENT ON FUNCTION idmint_convert(regclass, name, boolean, id_layout)
     IS 'moves a serial or identity column to generated IDs; by default only returns the script';
 
-CREATE FUNCTION idmint_convert_tables(tables regclass[], dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter')
-RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION _idmint_convert_tables(tables regclass[], dry_run boolean, layout id_layout) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
     keys pg_catalog.record;
 BEGIN
@@ -83,6 +82,13 @@ BEGIN
         RETURN QUERY SELECT @extschema@._idmint_convert_keys(keys.tables, keys.cols, dry_run, layout);
     END IF;
 END
+$$;
+COMMENT ON FUNCTION _idmint_convert_tables(regclass[], boolean, id_layout) IS 'internal: idmint_convert_tables, for a list of a safe size';
+
+CREATE FUNCTION idmint_convert_tables(tables regclass[], dry_run boolean DEFAULT true, layout id_layout DEFAULT 'twitter')
+RETURNS SETOF text LANGUAGE sql AS $$
+    SELECT @extschema@._idmint_limit_size('tables'::pg_catalog.text, pg_catalog.pg_column_size(tables));
+    SELECT @extschema@._idmint_convert_tables(tables, dry_run, layout)
 $$;
 COMMENT ON FUNCTION idmint_convert_tables(regclass[], boolean, id_layout)
     IS 'moves every serial and identity key of some tables to generated IDs; by default only returns the script';

@@ -33,7 +33,7 @@ SET datestyle = 'ISO' SET intervalstyle = 'postgres' SET extra_float_digits = 3 
 DECLARE
     columns constant @extschema@.idmint_column[] := array(SELECT @extschema@._idmint_key_columns(tables, cols));
     dependents @extschema@.idmint_dependent[] := array(SELECT @extschema@._idmint_dependents(columns));
-    phases constant text[] := '{drop, widen, repair, generate, rebuild, finish, touch}';
+    phases constant text[] := '{drop, widen, repair, generate, rebuild, finish, touch}'::text[];
     way_back text[];
 BEGIN
     PERFORM @extschema@._idmint_refuse_obstacles(

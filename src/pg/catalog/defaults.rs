@@ -22,7 +22,8 @@ const MOST_WRAPPERS: usize = 16;
 pub fn default_layout(table: Oid, column: AttrNumber, passive: bool) -> Option<Layout> {
     let open = if passive { None } else { Table::open(table, true) };
     let found = Column::find(table, column).filter(|_| passive || open.is_some());
-    let call = unwrap(found.unwrap_or_else(|| raise(Error::NoColumn { number: column })).expression()?);
+    let call =
+        unwrap(found.unwrap_or_else(|| raise(Error::NoColumn { number: column })).expression()?);
     let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
     matches!(routine.exported_as()?, b"flake_nextval" | b"flake_generate").then_some(())?;
     layout_of(*routine.arguments_of(call)?.first()?, open.as_ref())

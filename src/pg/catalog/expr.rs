@@ -164,6 +164,8 @@ pub struct Tree(pub Expr);
 impl Argument<'_> for Tree {
     unsafe fn from_datum(datum: pg_sys::Datum) -> Self {
         // SAFETY: our caller's promise. The server's walkers refuse a node that is no expression.
-        Self(Expr(unsafe { pg_sys::stringToNode(pg_sys::text_to_cstring(datum.cast_mut_ptr())) }.cast()))
+        Self(Expr(
+            unsafe { pg_sys::stringToNode(pg_sys::text_to_cstring(datum.cast_mut_ptr())) }.cast(),
+        ))
     }
 }
