@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod calendar;
 mod error;
 mod generator;
 mod kinds;
@@ -11,6 +12,7 @@ mod sort_keys;
 pub mod text;
 mod time;
 
+pub use calendar::{Calendar, Interval, Limit, Zone};
 pub use error::{Error, Result};
 pub use generator::*;
 pub use kinds::*;

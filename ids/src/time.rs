@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::text::syntax::Syntax;
 use crate::{Error, Result};
 
 /// Microseconds since 1970-01-01 00:00 UTC. The extremes stand for the two infinities.
@@ -70,13 +69,10 @@ pub enum Comparison {
 }
 
 impl Comparison {
-    /// Reads an operator.
-    pub fn parse(input: &[u8]) -> Result<Self> {
-        const SYNTAX: Syntax = Syntax { kind: "a comparison", form: "Write <, <=, >= or >." };
+    /// Reads an operator. An error would show its input, which a leakproof function must not.
+    pub fn of_operator(input: &[u8]) -> Option<Self> {
         let all = [Self::Before, Self::AtOrBefore, Self::AtOrAfter, Self::After];
-        SYNTAX.parse(input, |text| {
-            all.into_iter().find(|known| known.operator() == text).ok_or("it is unknown".into())
-        })
+        all.into_iter().find(|known| known.operator().as_bytes() == input)
     }
 
     /// Its operator in SQL.
@@ -87,6 +83,11 @@ impl Comparison {
     /// Whether it limits the time from below.
     pub fn is_lower(self) -> bool {
         matches!(self, Self::AtOrAfter | Self::After)
+    }
+
+    /// The comparison on the same side that lets the time itself pass.
+    pub fn inclusive(self) -> Self {
+        if self.is_lower() { Self::AtOrAfter } else { Self::AtOrBefore }
     }
 
     /// Whether `id` lies within the `bound`s of `since` and `until`.
@@ -128,6 +129,8 @@ impl TimeField {
 
     /// The one of these `ticks` that is nearest to `time` and passes the `comparison` with it.
     pub fn bound(self, time: UnixMicros, comparison: Comparison, ticks: Range<u64>) -> Option<u64> {
+        // A tick that starts too late to express has no time, so it passes nothing.
+        let ticks = ticks.start..ticks.end.min(self.ticks_before(UnixMicros(i64::MAX - 1)));
         let past = matches!(comparison, Comparison::AtOrBefore | Comparison::After);
         let split = self.ticks_before(UnixMicros(time.0.saturating_add(past.into())));
         if comparison.is_lower() {

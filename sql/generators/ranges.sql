@@ -20,7 +20,7 @@ CREATE FUNCTION _idmint_has_era(layout id_layout) RETURNS boolean
 COMMENT ON FUNCTION _idmint_has_era(id_layout) IS 'internal: whether a layout has a second era';
 
 CREATE FUNCTION idmint_flake_bound(at timestamptz, comparison text, layout id_layout, era integer) RETURNS bigint
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_bound_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'flake_bound_wrapper';
 COMMENT ON FUNCTION idmint_flake_bound(timestamptz, text, id_layout, integer)
     IS 'internal: the nearest ID of an era whose time passes a comparison, or NULL';
 
@@ -30,7 +30,7 @@ COMMENT ON FUNCTION idmint_within(bigint, timestamptz, timestamptz, id_layout)
     IS 'internal: what the planner calls in place of a _between';
 
 CREATE FUNCTION idmint_uuidv7_bound(at timestamptz, comparison text) RETURNS uuid
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_bound_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_bound_wrapper';
 COMMENT ON FUNCTION idmint_uuidv7_bound(timestamptz, text)
     IS 'internal: the nearest version 7 UUID whose time passes a comparison, or NULL';
 
@@ -40,7 +40,7 @@ COMMENT ON FUNCTION idmint_within(uuid, timestamptz, timestamptz)
     IS 'internal: what the planner calls in place of a _between';
 
 CREATE FUNCTION idmint_objectid_bound(at timestamptz, comparison text) RETURNS objectid
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_bound_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_bound_wrapper';
 COMMENT ON FUNCTION idmint_objectid_bound(timestamptz, text)
     IS 'internal: the nearest ObjectId whose time passes a comparison, or NULL';
 
@@ -48,12 +48,3 @@ CREATE FUNCTION idmint_within(id objectid, since timestamptz, until timestamptz)
     IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_within_wrapper';
 COMMENT ON FUNCTION idmint_within(objectid, timestamptz, timestamptz)
     IS 'internal: what the planner calls in place of a _between';
-
--- A cast would fail on a value that is out of range, where the comparison as written does not.
-CREATE FUNCTION idmint_instant(local date) RETURNS timestamptz
-    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'date_instant_wrapper';
-COMMENT ON FUNCTION idmint_instant(date) IS 'internal: the start of a date, or an infinity';
-
-CREATE FUNCTION idmint_instant(local timestamp) RETURNS timestamptz
-    STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'timestamp_instant_wrapper';
-COMMENT ON FUNCTION idmint_instant(timestamp) IS 'internal: a local time, or an infinity';

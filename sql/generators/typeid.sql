@@ -14,7 +14,7 @@ CREATE FUNCTION typeid_timestamp(id typeid) RETURNS timestamptz
 COMMENT ON FUNCTION typeid_timestamp(typeid) IS 'the time in a TypeID whose UUID is of version 7, else NULL';
 
 CREATE FUNCTION idmint_typeid_bound(at timestamptz, comparison text, prefix text) RETURNS typeid
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_bound_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'typeid_bound_wrapper';
 COMMENT ON FUNCTION idmint_typeid_bound(timestamptz, text, text)
     IS 'internal: the nearest TypeID of a prefix whose time passes a comparison, or NULL';
 

@@ -24,7 +24,7 @@ COMMENT ON FUNCTION ulid_between(ulid, timestamptz, timestamptz)
     IS 'whether a ULID is from since up to, but not at, until; uses an index on id';
 
 CREATE FUNCTION idmint_ulid_bound(at timestamptz, comparison text) RETURNS ulid
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_bound_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_bound_wrapper';
 COMMENT ON FUNCTION idmint_ulid_bound(timestamptz, text)
     IS 'internal: the nearest ULID whose time passes a comparison, or NULL';
 

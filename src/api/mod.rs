@@ -4,6 +4,7 @@
 
 mod flake;
 mod layout;
+mod limits;
 mod masks;
 mod migration;
 mod objectid;

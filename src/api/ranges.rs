@@ -1,23 +1,15 @@
-//! What the `_between` functions, and the planner's rewrite of time queries, are made of.
+//! What the `_between` functions, and the planner's bounds on a key, are made of.
 
 use ids::{Comparison, Layout, ObjectId, UnixMicros, Uuid};
 
-use crate::pg::{self, Answer, OrReport, Request, Text, export};
+use crate::pg::{self, Answer, Request, Text, export};
 
 fn between_support(request: Request) -> Answer {
     pg::support(request)
 }
 
-fn date_instant(date: i32) -> UnixMicros {
-    pg::start_of_date(date)
-}
-
-fn timestamp_instant(timestamp: i64) -> UnixMicros {
-    pg::in_time_zone(timestamp)
-}
-
 fn flake_bound(at: UnixMicros, comparison: Text, layout: Layout, era: i32) -> Option<i64> {
-    layout.bound(at, Comparison::parse(comparison).or_report(), era != 0)
+    layout.bound(at, Comparison::of_operator(comparison)?, era != 0)
 }
 
 fn flake_within(id: i64, since: UnixMicros, until: UnixMicros, layout: Layout) -> bool {
@@ -25,7 +17,7 @@ fn flake_within(id: i64, since: UnixMicros, until: UnixMicros, layout: Layout) -
 }
 
 fn uuidv7_bound(at: UnixMicros, comparison: Text) -> Option<Uuid> {
-    Uuid::v7_bound(at, Comparison::parse(comparison).or_report())
+    Uuid::v7_bound(at, Comparison::of_operator(comparison)?)
 }
 
 fn uuidv7_within(id: Uuid, since: UnixMicros, until: UnixMicros) -> bool {
@@ -33,7 +25,7 @@ fn uuidv7_within(id: Uuid, since: UnixMicros, until: UnixMicros) -> bool {
 }
 
 fn objectid_bound(at: UnixMicros, comparison: Text) -> Option<ObjectId> {
-    ObjectId::bound(at, Comparison::parse(comparison).or_report())
+    ObjectId::bound(at, Comparison::of_operator(comparison)?)
 }
 
 fn objectid_within(id: ObjectId, since: UnixMicros, until: UnixMicros) -> bool {
@@ -66,8 +58,6 @@ fn objectid_last(since: UnixMicros, until: UnixMicros) -> ObjectId {
 
 export!(
     between_support,
-    date_instant,
-    timestamp_instant,
     flake_bound,
     flake_within,
     uuidv7_bound,

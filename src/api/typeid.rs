@@ -54,7 +54,7 @@ fn typeid_timestamp(id: TypeId) -> Option<UnixMicros> {
 
 /// No key has a prefix that is not valid, so that is no error here.
 fn typeid_bound<'a>(at: UnixMicros, comparison: Text, prefix: Text<'a>) -> Option<TypeId<'a>> {
-    TypeId::new(prefix, Uuid::v7_bound(at, Comparison::parse(comparison).or_report())?).ok()
+    TypeId::new(prefix, Uuid::v7_bound(at, Comparison::of_operator(comparison)?)?).ok()
 }
 
 fn typeid_encode(prefix: Text<'_>, id: Uuid) -> String {

@@ -40,7 +40,7 @@ fn ulid_between(id: Uuid, since: UnixMicros, until: UnixMicros) -> bool {
 }
 
 fn ulid_bound(at: UnixMicros, comparison: Text) -> Option<Uuid> {
-    ulid::bound(at, Comparison::parse(comparison).or_report())
+    ulid::bound(at, Comparison::of_operator(comparison)?)
 }
 
 fn ulid_encode(id: Uuid) -> String {

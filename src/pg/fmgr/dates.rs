@@ -34,7 +34,12 @@ pub fn start_of_date(date: pg_sys::DateADT) -> UnixMicros {
     unix_micros(unsafe { date_to_timestamptz(date, std::ptr::from_mut(&mut overflow()).cast()) })
 }
 
-/// The same for a `timestamp` without a time zone.
+/// The start of a `date` as a `timestamp`, likewise.
+pub fn midnight_of(date: pg_sys::DateADT) -> UnixMicros {
+    unix_micros(i64::from(date).saturating_mul(pg_sys::SECS_PER_DAY as i64 * 1_000_000))
+}
+
+/// A `timestamp` in the session's time zone, likewise.
 pub fn in_time_zone(timestamp: pg_sys::Timestamp) -> UnixMicros {
     // SAFETY: likewise.
     unix_micros(unsafe {

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use ids::text::{MAX_TEXT_BYTES, TypeId};
-use ids::{Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
+use ids::{Interval, Layout, ObjectId, StoredLayout, UnixMicros, Uuid};
 use pgrx::pg_sys::{self, Datum, Oid};
 use pgrx::{FromDatum, IntoDatum};
 
@@ -73,7 +73,7 @@ macro_rules! typed {
 }
 typed!(
     bool => BOOLOID, i32 => INT4OID, i64 => INT8OID, f64 => FLOAT8OID, Oid => OIDOID,
-    &str => TEXTOID, String => TEXTOID, UnixMicros => TIMESTAMPTZOID,
+    &str => TEXTOID, String => TEXTOID, UnixMicros => TIMESTAMPTZOID, Interval => INTERVALOID,
 );
 
 impl<T: Typed> Typed for Option<T> {
@@ -133,6 +133,10 @@ argument!(TypeId<'call>, |datum| Self::from_stored(Argument::from_datum(datum))
 argument!(StoredLayout, |datum| Self(u128::from_le_bytes(*datum.cast_mut_ptr())));
 argument!(Layout, |datum| StoredLayout::from_datum(datum).into());
 argument!(UnixMicros, |datum| unix_micros(datum.value() as i64));
+argument!(Interval, |datum| {
+    let pg_sys::Interval { month, day, time } = datum.cast_mut_ptr::<pg_sys::Interval>().read();
+    Self { months: month, days: day, micros: time }
+});
 
 value!((), |_nothing| Datum::from(0));
 value!(bool, |value| Datum::from(value));
@@ -148,6 +152,11 @@ value!(Vec<i64>, |numbers| IntoDatum::into_datum(numbers));
 value!(TypeId<'_>, |id| Value::into_datum(id.to_stored()));
 value!(Layout, |layout| allocate(StoredLayout::from(layout).0.to_le_bytes()));
 value!(UnixMicros, |time| Datum::from(timestamptz(time)));
+value!(Interval, |by| {
+    let [days, months] = [by.days, by.months].map(i32::to_ne_bytes);
+    let bytes = [&by.micros.to_ne_bytes()[..], &days, &months].concat();
+    allocate::<16>(bytes.try_into().expect("an interval has 16 bytes"))
+});
 
 fixed_width!(ObjectId);
 fixed_width!(Uuid);

@@ -1,5 +1,6 @@
 //! Being called by the server: arguments, results and rows.
 
+pub mod calendar;
 pub mod call;
 pub mod dates;
 pub mod datum;
