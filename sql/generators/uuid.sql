@@ -60,7 +60,8 @@ CREATE FUNCTION uuid_version(id uuid) RETURNS integer
 COMMENT ON FUNCTION uuid_version(uuid) IS 'a UUID''s version, or NULL if it is not of RFC 9562';
 
 CREATE FUNCTION uuid_timestamp(id uuid) RETURNS timestamptz
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_timestamp_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint_between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'uuid_timestamp_wrapper';
 COMMENT ON FUNCTION uuid_timestamp(uuid) IS 'the time of a version 1, 6 or 7 UUID, else NULL';
 
 CREATE FUNCTION uuid_clock_sequence(id uuid) RETURNS integer

@@ -3,8 +3,9 @@
 use pgrx::PgBox;
 use pgrx::pg_sys::{self, InvalidOid, List, NodeTag, Oid};
 
-use super::expr::{Expr, OURS};
+use super::expr::{Expr, Mark};
 use super::routine::Routine;
+use super::tree::list_of;
 use crate::pg::fmgr::datum::{Typed, Value};
 
 impl Expr {
@@ -13,12 +14,21 @@ impl Expr {
         Self(unsafe { pg_sys::copyObjectImpl(self.0.cast()) }.cast())
     }
 
-    /// # Safety
-    /// The list must not be used after the expressions' memory is freed.
-    pub unsafe fn list(elements: &[Self]) -> *mut List {
-        // SAFETY: a null pointer is the empty list.
-        let append = |list, next: &Self| unsafe { pg_sys::lappend(list, next.copy().0.cast()) };
-        elements.iter().fold(std::ptr::null_mut(), append)
+    fn list(elements: &[Self]) -> *mut List {
+        list_of(elements.iter().map(|element| element.copy().0))
+    }
+
+    /// A copy of an expression from the catalog that reads the relation at `place` in a query.
+    pub fn at(self, place: pg_sys::Index) -> Self {
+        let copy = self.copy();
+        // SAFETY: the copy is our own to change.
+        unsafe { pg_sys::ChangeVarNodes(copy.0, 1, place as _, 0) };
+        copy
+    }
+
+    pub fn null(type_oid: Oid) -> Self {
+        // SAFETY: every type has NULL.
+        unsafe { Self::of_datum(type_oid, None) }
     }
 
     pub fn constant<T: Typed + Value>(value: T) -> Self {
@@ -41,8 +51,10 @@ impl Expr {
 
     /// A call of a function, which must take these arguments.
     pub fn call(function: Oid, arguments: &[Self]) -> Self {
-        let (result, form) =
-            (result_of(function, arguments), pg_sys::CoercionForm::COERCE_EXPLICIT_CALL);
+        let (result, form) = (
+            taking(function, arguments).form().prorettype,
+            pg_sys::CoercionForm::COERCE_EXPLICIT_CALL,
+        );
         // SAFETY: only fills a node, whose types are checked.
         Self(unsafe {
             let arguments = Self::list(arguments);
@@ -50,9 +62,9 @@ impl Expr {
         })
     }
 
-    /// The same for a strict, immutable function of up to four arguments, or its result if they are
-    /// constant. `None` stands for NULL. The server's own folding would start an executor for this.
-    pub fn folded_call(function: Oid, arguments: &[Self]) -> Option<Self> {
+    /// The same for a strict function of up to four arguments, or its result if that cannot change.
+    /// The server's own folding would start an executor for this.
+    pub fn folded_call(function: Oid, arguments: &[Self]) -> Self {
         #[repr(C)]
         struct Frame(pg_sys::FunctionCallInfoBaseData, [pg_sys::NullableDatum; 4]);
 
@@ -60,27 +72,35 @@ impl Expr {
             (pg_sys::FmgrInfo::default(), Frame(Default::default(), Default::default()));
         for (i, argument) in arguments.iter().enumerate() {
             let Some(constant) = argument.get::<pg_sys::Const>() else {
-                return Some(Self::call(function, arguments));
+                return Self::call(function, arguments);
             };
-            frame.1[i].value = (!constant.constisnull).then_some(constant.constvalue)?;
+            frame.1[i].value = constant.constvalue;
         }
-        let result_type = result_of(function, arguments);
+        let routine = taking(function, arguments);
+        let result_type = routine.form().prorettype;
+        if arguments.iter().any(|argument| argument.is_null()) {
+            return Self::null(result_type);
+        } else if !routine.is_harmless() {
+            return Self::call(function, arguments);
+        }
         (frame.0.flinfo, frame.0.nargs) = (&mut info, arguments.len() as _);
         // SAFETY: the arguments follow the header, as the function expects, and its errors are caught.
         unsafe {
             pg_sys::fmgr_info(function, frame.0.flinfo);
-            let (body, call) = ((*frame.0.flinfo).fn_addr?, (&raw mut frame).cast());
+            let (body, call) =
+                ((*frame.0.flinfo).fn_addr.expect("it has a body"), (&raw mut frame).cast());
             let result = pg_sys::ffi::pg_guard_ffi_boundary(|| body(call));
-            (!frame.0.isnull).then(|| Self::of_datum(result_type, Some(result)))
+            Self::of_datum(result_type, (!frame.0.isnull).then_some(result))
         }
     }
 
     /// A comparison of two values of the operator's type.
-    pub fn compare(self, operator: Oid, other: Self) -> Self {
+    pub fn compare(self, operator: Oid, other: Self, mark: Mark) -> Self {
         let (left, right) = (self.copy().0.cast(), other.copy().0.cast());
         // SAFETY: a catalog lookup, and the filling of a node whose types are checked.
         unsafe {
-            assert_eq!(result_of(pg_sys::get_opcode(operator), &[self, other]), pg_sys::BOOLOID);
+            let function = pg_sys::get_opcode(operator);
+            assert_eq!(taking(function, &[self, other]).form().prorettype, pg_sys::BOOLOID);
             let node = pg_sys::make_opclause(
                 operator,
                 pg_sys::BOOLOID,
@@ -90,18 +110,32 @@ impl Expr {
                 InvalidOid,
                 InvalidOid,
             );
-            (*node.cast::<pg_sys::OpExpr>()).location = OURS;
+            let comparison = &mut *node.cast::<pg_sys::OpExpr>();
+            (comparison.opfuncid, comparison.location) = (function, mark as _);
             Self(node.cast())
         }
     }
 
+    /// `GREATEST` or `LEAST` of two values of one type that has no collation.
+    pub fn extreme(self, op: pg_sys::MinMaxOp::Type, other: Self) -> Self {
+        assert!(other.is_of(self.type_oid()));
+        // SAFETY: a zeroed node with this tag is valid once it has its type and operands.
+        let mut node = unsafe { PgBox::<pg_sys::MinMaxExpr>::alloc_node(NodeTag::T_MinMaxExpr) };
+        (node.minmaxtype, node.op) = (self.type_oid(), op);
+        (node.args, node.location) = (Self::list(&[self, other]), -1);
+        Self(node.into_pg().cast())
+    }
+
     /// The same bits as a value of another type, which must be stored in the same way.
     pub fn relabelled(self, type_oid: Oid) -> Self {
+        if self.is_of(type_oid) {
+            return self;
+        }
         let form = pg_sys::CoercionForm::COERCE_IMPLICIT_CAST;
         // SAFETY: catalog lookups, and the filling of a node whose types are checked.
         Self(unsafe {
             let storage = |type_oid| (pg_sys::get_typlen(type_oid), pg_sys::get_typbyval(type_oid));
-            assert!(self.is_of(type_oid) || storage(self.type_oid()) == storage(type_oid));
+            assert_eq!(storage(self.type_oid()), storage(type_oid));
             pg_sys::applyRelabelType(self.copy().0, type_oid, -1, InvalidOid, form, -1, false)
         })
     }
@@ -113,11 +147,12 @@ impl Expr {
         Self(unsafe { pg_sys::canonicalize_qual(self.0.cast(), false) }.cast())
     }
 
-    pub fn is_not_null(self) -> Self {
+    /// `IS NULL` or `IS NOT NULL`.
+    pub fn tested(self, kind: pg_sys::NullTestType::Type, mark: Mark) -> Self {
         // SAFETY: a zeroed node with this tag is valid once it has its operand.
         let mut test = unsafe { PgBox::<pg_sys::NullTest>::alloc_node(NodeTag::T_NullTest) };
         test.arg = self.copy().0.cast();
-        (test.nulltesttype, test.location) = (pg_sys::NullTestType::IS_NOT_NULL, -1);
+        (test.nulltesttype, test.location) = (kind, mark as _);
         Self(test.into_pg().cast())
     }
 
@@ -132,10 +167,10 @@ impl Expr {
     }
 }
 
-/// The type that `function` returns. It must take arguments of exactly these types.
-fn result_of(function: Oid, arguments: &[Expr]) -> Oid {
+/// The `function`, which must take arguments of exactly these types.
+fn taking(function: Oid, arguments: &[Expr]) -> Routine {
     let routine = Routine::find(function).expect("the function exists");
     let given = arguments.iter().map(|argument| argument.type_oid());
     assert!(given.eq(routine.argument_types().iter().copied()), "it takes these arguments");
-    routine.form().prorettype
+    routine
 }

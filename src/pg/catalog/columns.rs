@@ -23,6 +23,36 @@ impl Column {
         (number > 0 && !form.attisdropped).then_some(Self(form))
     }
 
+    /// The columns of a table that are generated and stored.
+    pub fn generated_in(table: Oid) -> Vec<Self> {
+        let keys = [Key::oid(pg_sys::Anum_pg_attrdef_adrelid, table)];
+        let (catalog, index) = (pg_sys::AttrDefaultRelationId, Some(pg_sys::AttrDefaultIndexId));
+        catalog_rows(catalog, index, &keys, |row| {
+            Self::find(table, row.get(pg_sys::Anum_pg_attrdef_adnum)?).filter(Self::is_generated)
+        })
+    }
+
+    pub fn number(&self) -> AttrNumber {
+        self.0.attnum
+    }
+
+    /// Its type, or the one below its domain.
+    pub fn base_type(&self) -> Oid {
+        // SAFETY: a catalog lookup, inside the caller's transaction.
+        unsafe { pg_sys::getBaseType(self.0.atttypid) }
+    }
+
+    /// Whether it is `NOT NULL`. From PostgreSQL 18 on, older rows may not have been checked.
+    pub fn is_required(&self) -> bool {
+        self.0.attnotnull
+    }
+
+    /// The number of the column of its name in another table, or 0.
+    pub fn number_in(&self, table: Oid) -> AttrNumber {
+        // SAFETY: a catalog lookup of a name that ends in a zero.
+        unsafe { pg_sys::get_attnum(table, self.0.attname.data.as_ptr()) }
+    }
+
     /// Whether it is stored as an integer of this many bytes is.
     pub fn is_integer_of(&self, width: i16) -> bool {
         self.0.attbyval && self.0.attlen == width

@@ -8,8 +8,17 @@ use pgrx::pg_sys::{self, BoolExprType, List, Node, Oid};
 use super::tree::{Tagged, items, node_as};
 use crate::pg::fmgr::datum::{Argument, Typed};
 
-/// Stands in our comparisons for their place in the query's text, which they do not have.
-pub(super) const OURS: i32 = -2;
+/// Why this library wrote a test. It stands for the place in the query's text, which those lack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// It is part of what a `_between` means.
+    Between = -2,
+    /// Another condition implies it.
+    Implied = -3,
+    /// The same, as the lower or the upper half of an equality.
+    EqualFrom = -4,
+    EqualTo = -5,
+}
 
 /// A node of an expression.
 #[derive(Clone, Copy)]
@@ -36,6 +45,12 @@ impl Expr {
         self.0
     }
 
+    #[inline]
+    pub fn tag(self) -> pg_sys::NodeTag {
+        // SAFETY: it is a live node.
+        unsafe { (*self.0).type_ }
+    }
+
     /// The node, if it is of kind `T`.
     pub fn get<T: Tagged>(&self) -> Option<&T> {
         // SAFETY: it is a live node.
@@ -46,6 +61,7 @@ impl Expr {
     pub fn arguments(&self) -> &[Self] {
         let list = self.get::<pg_sys::FuncExpr>().map(|call| call.args);
         let list = list.or_else(|| self.get::<pg_sys::OpExpr>().map(|operator| operator.args));
+        let list = list.or_else(|| Some(self.get::<pg_sys::ScalarArrayOpExpr>()?.args));
         let one = self.get::<pg_sys::RelabelType>().map(|cast| &cast.arg);
         let one = one.or_else(|| self.get::<pg_sys::CoerceViaIO>().map(|cast| &cast.arg));
         let one = one.or_else(|| self.get::<pg_sys::CoerceToDomain>().map(|cast| &cast.arg));
@@ -67,6 +83,44 @@ impl Expr {
         Some(unsafe { Self::of_list(operands) })
     }
 
+    /// The operands of an AND or an OR, or else the one condition.
+    pub fn parts(&self, operator: BoolExprType::Type) -> &[Self] {
+        self.operands(operator).unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// The function that it calls, by name or through an operator.
+    pub fn function(self) -> Option<Oid> {
+        let function = self.get::<pg_sys::FuncExpr>().map(|call| call.funcid);
+        function.or_else(|| Some(self.get::<pg_sys::OpExpr>()?.opfuncid))
+    }
+
+    /// The elements of an array that is written out or constant, unless there are more than `most`.
+    pub fn elements(self, most: usize) -> Option<Vec<Self>> {
+        // SAFETY: the parts of a live expression are live, and the constant's type is checked.
+        unsafe {
+            if let Some(array) = self.get::<pg_sys::ArrayExpr>() {
+                let elements = Self::of_list(array.elements);
+                return (!array.multidims && elements.len() <= most).then(|| elements.to_vec());
+            }
+            let constant = self.get::<pg_sys::Const>().filter(|array| !array.constisnull)?;
+            let element = pg_sys::get_element_type(constant.consttype);
+            (element != pg_sys::InvalidOid).then_some(())?;
+            let array = pg_sys::pg_detoast_datum(constant.constvalue.cast_mut_ptr()).cast();
+            let iterator = pg_sys::array_create_iterator(array, 0, std::ptr::null_mut());
+            let (length, by_value) = (pg_sys::get_typlen(element), pg_sys::get_typbyval(element));
+            let (mut value, mut is_null) = (pg_sys::Datum::null(), false);
+            let elements = std::iter::from_fn(|| {
+                pg_sys::array_iterate(iterator, &mut value, &mut is_null).then(|| {
+                    let (collation, length) = (constant.constcollid, length.into());
+                    Self::new(pg_sys::makeConst(
+                        element, -1, collation, length, value, is_null, by_value,
+                    ))
+                })
+            });
+            Some(elements.take(most + 1).collect::<Vec<_>>()).filter(|all| all.len() <= most)
+        }
+    }
+
     /// What is left without the casts that keep a value's bits.
     pub fn bare(self) -> Self {
         self.get::<pg_sys::RelabelType>().map_or(self, |_| self.arguments()[0].bare())
@@ -85,6 +139,10 @@ impl Expr {
         self.get::<pg_sys::Const>().is_some()
     }
 
+    pub fn is_null(self) -> bool {
+        self.get::<pg_sys::Const>().is_some_and(|constant| constant.constisnull)
+    }
+
     /// Its value, if it is a constant of that type and not NULL.
     pub fn value<T: Typed + for<'a> Argument<'a>>(self) -> Option<T> {
         let constant = self.get::<pg_sys::Const>()?;
@@ -99,9 +157,18 @@ impl Expr {
         unsafe { !pg_sys::contain_volatile_functions(self.0) && !pg_sys::contain_subplans(self.0) }
     }
 
-    /// Whether this library has written it.
-    pub fn is_ours(self) -> bool {
-        self.get::<pg_sys::OpExpr>().is_some_and(|comparison| comparison.location == OURS)
+    /// Whether it reads a column.
+    pub fn has_columns(self) -> bool {
+        // SAFETY: it is a live expression.
+        unsafe { pg_sys::contain_var_clause(self.0) }
+    }
+
+    /// Why this library has written it, if it has.
+    pub fn mark(self) -> Option<Mark> {
+        let location = self.get::<pg_sys::OpExpr>().map(|comparison| comparison.location);
+        let location = location.or_else(|| Some(self.get::<pg_sys::NullTest>()?.location))?;
+        let marks = [Mark::Between, Mark::Implied, Mark::EqualFrom, Mark::EqualTo];
+        marks.into_iter().find(|&mark| mark as i32 == location)
     }
 
     /// Whether it, or any part of it, passes `test`.

@@ -1,7 +1,9 @@
 //! Reading the catalog, the expressions in it, and tables.
 
 pub mod build;
+pub mod cache;
 pub mod columns;
+pub mod constraints;
 pub mod defaults;
 pub mod expr;
 pub mod newest;

@@ -1,9 +1,11 @@
 //! Running something with another role's rights.
 
 use std::ffi::{CStr, CString};
+use std::panic::AssertUnwindSafe;
 
 use ids::Error;
 use pgrx::pg_sys::{self, Oid};
+use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
 use super::tables::Table;
 use crate::pg::report::raise;
@@ -28,7 +30,28 @@ pub fn as_role<T>(role: Oid, work: impl FnOnce() -> T) -> T {
     }
 }
 
-/// The same, for a role whose rights the caller must have.
+/// The same in a subtransaction, or `None` if the `work` fails. A cancel still ends the statement.
+pub fn try_as_role<T>(role: Oid, work: impl FnOnce() -> T) -> Option<T> {
+    // SAFETY: these are the steps that PL/pgSQL takes around a block with an EXCEPTION clause.
+    unsafe {
+        let (memory, resources) = (pg_sys::CurrentMemoryContext, pg_sys::CurrentResourceOwner);
+        pg_sys::BeginInternalSubTransaction(std::ptr::null());
+        pg_sys::MemoryContextSwitchTo(memory);
+        let result = PgTryBuilder::new(AssertUnwindSafe(|| Some(as_role(role, work))))
+            .catch_when(PgSqlErrorCode::ERRCODE_QUERY_CANCELED, |error| error.rethrow())
+            .catch_others(|_| None)
+            .execute();
+        match result {
+            Some(_) => pg_sys::ReleaseCurrentSubTransaction(),
+            None => pg_sys::RollbackAndReleaseCurrentSubTransaction(),
+        }
+        pg_sys::MemoryContextSwitchTo(memory);
+        pg_sys::CurrentResourceOwner = resources;
+        result
+    }
+}
+
+/// Like [`as_role`], for a role whose rights the caller must have.
 pub(super) fn as_owner<T>(owner: Oid, work: impl FnOnce() -> T) -> T {
     // SAFETY: a catalog lookup, inside the caller's transaction.
     if !unsafe { pg_sys::has_privs_of_role(pg_sys::GetUserId(), owner) } {

@@ -6,6 +6,7 @@ use ids::Layout;
 use pgrx::pg_sys::{self, Datum, List, Oid, SysCacheIdentifier};
 
 use super::expr::Expr;
+use super::scan::{Key, catalog_rows};
 use super::tree::{items, node_as};
 use crate::pg::fmgr::datum::{Argument, Whole};
 
@@ -27,27 +28,41 @@ impl Routine {
         (!row.is_null()).then(|| Self(row))
     }
 
-    /// The function of this library's in the same schema that has this name and these argument
-    /// types, if everyone may call it. The SQL of an older release may lack it.
-    pub fn neighbour(&self, name: &CStr, types: &[Oid]) -> Option<Oid> {
-        // SAFETY: catalog lookups, inside the caller's transaction.
-        unsafe {
-            let function = pg_sys::GetSysCacheOid(
+    /// The extension's function in C that has this name and these argument types. The SQL of an
+    /// older release may lack it.
+    pub fn of_extension(name: &CStr, types: &[Oid]) -> Option<Self> {
+        // SAFETY: a catalog lookup, inside the caller's transaction.
+        let extension = unsafe { pg_sys::get_extension_oid(c"idmint".as_ptr(), true) };
+        let keys = [Key::oid(pg_sys::Anum_pg_extension_oid, extension)];
+        let schema = catalog_rows(pg_sys::ExtensionRelationId, None, &keys, |row| {
+            row.get::<Oid>(pg_sys::Anum_pg_extension_extnamespace)
+        });
+        // SAFETY: likewise.
+        let function = unsafe {
+            pg_sys::GetSysCacheOid(
                 SysCacheIdentifier::PROCNAMEARGSNSP as _,
                 pg_sys::Anum_pg_proc_oid as _,
                 name.as_ptr().into(),
                 pg_sys::buildoidvector(types.as_ptr(), types.len() as _).into(),
-                self.form().pronamespace.into(),
+                (*schema.first()?).into(),
                 Datum::null(),
-            );
-            Self::find(function)?.exported_as()?;
-            let (public, execute) = (pg_sys::InvalidOid, pg_sys::ACL_EXECUTE as _);
+            )
+        };
+        Self::find(function).filter(|routine| routine.exported_as().is_some())
+    }
+
+    /// Whether everyone may call it.
+    pub fn is_public(&self) -> bool {
+        let (function, public) = (self.form().oid, pg_sys::InvalidOid);
+        let execute = pg_sys::ACL_EXECUTE as _;
+        // SAFETY: a catalog lookup, inside the caller's transaction.
+        unsafe {
             #[cfg(any(feature = "pg14", feature = "pg15"))]
             let verdict = pg_sys::pg_proc_aclcheck(function, public, execute);
             #[cfg(not(any(feature = "pg14", feature = "pg15")))]
             let verdict =
                 pg_sys::object_aclcheck(pg_sys::ProcedureRelationId, function, public, execute);
-            (verdict == pg_sys::AclResult::ACLCHECK_OK).then_some(function)
+            verdict == pg_sys::AclResult::ACLCHECK_OK
         }
     }
 

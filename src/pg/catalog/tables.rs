@@ -2,21 +2,26 @@
 
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::expr::Expr;
 use super::tree::oids;
 
 const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
 
-/// How a column is used in a partition key.
-pub enum PartitionKey {
-    Column,
-    Expression,
-}
-
-/// A table, its partitions or children, and theirs. They stay locked against DDL.
+/// A table, its partitions or children, and theirs. None of them is locked.
 pub fn family(table: Oid) -> Vec<Oid> {
     // SAFETY: a catalog lookup that returns a list of OIDs.
-    unsafe { oids(pg_sys::find_all_inheritors(table, MODE, std::ptr::null_mut())) }
+    unsafe { oids(pg_sys::find_all_inheritors(table, pg_sys::NoLock as _, std::ptr::null_mut())) }
+}
+
+/// A copy of a table's row in the catalog, read without a lock.
+pub fn class_of(table: Oid) -> Option<pg_sys::FormData_pg_class> {
+    let cache = pg_sys::SysCacheIdentifier::RELOID as _;
+    // SAFETY: a catalog lookup, inside the caller's transaction. The row is copied while held.
+    unsafe {
+        let row = pg_sys::SearchSysCache1(cache, table.into()).as_mut()?;
+        let class = pg_sys::GETSTRUCT(row).cast::<pg_sys::FormData_pg_class>().read();
+        pg_sys::ReleaseSysCache(row);
+        Some(class)
+    }
 }
 
 /// A table or an index, open and locked against DDL until this is dropped.
@@ -54,38 +59,11 @@ impl Table {
         unsafe { pg_sys::RelationGetNumberOfBlocksInFork(self.0, pg_sys::ForkNumber::MAIN_FORKNUM) }
     }
 
-    /// How its partition key uses a column, if at all.
-    pub fn partitioned_by(&self, column: AttrNumber) -> Option<PartitionKey> {
-        let member = i32::from(column) - pg_sys::FirstLowInvalidHeapAttributeNumber;
-        let mut in_expression = false;
-        // SAFETY: the relation is open.
-        let used = unsafe {
-            let columns = pg_sys::bms_make_singleton(member);
-            pg_sys::has_partition_attrs(self.0, columns, &mut in_expression)
-        };
-        used.then_some(if in_expression { PartitionKey::Expression } else { PartitionKey::Column })
-    }
-
     /// Its indexes. Without `wait`, those that another session has locked are left out.
     pub fn indexes(&self, wait: bool) -> impl Iterator<Item = Table> {
         // SAFETY: the relation is open.
         let indexes = unsafe { oids(pg_sys::RelationGetIndexList(self.0)) };
         indexes.into_iter().filter_map(move |index| Self::open(index, wait))
-    }
-
-    /// The columns and expressions in its valid indexes and their conditions.
-    pub fn indexed(&self) -> (Vec<AttrNumber>, Vec<Expr>) {
-        let (mut columns, mut expressions) = (Vec::new(), Vec::new());
-        // SAFETY: the array has the length given beside it, and the expressions are copies.
-        unsafe {
-            for index in self.indexes(true).filter(|index| (*(*index.0).rd_index).indisvalid) {
-                let form = &*(*index.0).rd_index;
-                columns.extend(form.indkey.values.as_slice(form.indnkeyatts as _));
-                expressions.extend(Expr::of_list(pg_sys::RelationGetIndexExpressions(index.0)));
-                expressions.extend(Expr::of_list(pg_sys::RelationGetIndexPredicate(index.0)));
-            }
-        }
-        (columns, expressions)
     }
 
     /// A whole, valid B-tree whose first column is this `bigint` one.

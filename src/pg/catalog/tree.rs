@@ -15,11 +15,12 @@ macro_rules! tagged {
     )+};
 }
 tagged!(
-    BoolExpr T_BoolExpr, BooleanTest T_BooleanTest, CoerceToDomain T_CoerceToDomain,
+    ArrayExpr T_ArrayExpr, BoolExpr T_BoolExpr, BooleanTest T_BooleanTest, CoerceToDomain T_CoerceToDomain,
     CoerceToDomainValue T_CoerceToDomainValue,
     CoerceViaIO T_CoerceViaIO, Const T_Const, FromExpr T_FromExpr, FuncExpr T_FuncExpr,
     JoinExpr T_JoinExpr, List T_List, NullTest T_NullTest, OpExpr T_OpExpr, Param T_Param, Query T_Query,
-    RelabelType T_RelabelType, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,
+    RangeTblRef T_RangeTblRef, RelabelType T_RelabelType, RowCompareExpr T_RowCompareExpr,
+    ScalarArrayOpExpr T_ScalarArrayOpExpr, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,
 );
 
 /// The node, if it is of kind `T`.
@@ -44,6 +45,13 @@ pub unsafe fn items<'a, T>(list: *const List) -> &'a [*mut T] {
     }
 }
 
+/// A new list of these.
+pub fn list_of<T>(elements: impl IntoIterator<Item = *mut T>) -> *mut List {
+    // SAFETY: a null pointer is the empty list, and the elements are not read.
+    let append = |list, next: *mut T| unsafe { pg_sys::lappend(list, next.cast()) };
+    elements.into_iter().fold(std::ptr::null_mut(), append)
+}
+
 /// The elements of a list of OIDs.
 ///
 /// # Safety
@@ -53,5 +61,30 @@ pub unsafe fn oids(list: *mut List) -> Vec<Oid> {
     unsafe {
         let cells = list.as_ref().map(|l| std::slice::from_raw_parts(l.elements, l.length as _));
         cells.unwrap_or_default().iter().map(|cell| cell.oid_value).collect()
+    }
+}
+
+/// Moves a value into the server's current memory.
+pub fn allocate<T: Copy>(value: T) -> *mut T {
+    // SAFETY: the block is of this size, and aligned for any of the server's structs.
+    unsafe {
+        let block = pg_sys::palloc(size_of::<T>()).cast::<T>();
+        block.write(value);
+        block
+    }
+}
+
+/// A copy of an array in the server's current memory, with one more element at a `place`.
+///
+/// # Safety
+/// `array` must have `length` elements, and `place` must not be past them.
+pub unsafe fn inserted<T: Copy>(array: *const T, length: usize, place: usize, new: T) -> *mut T {
+    // SAFETY: our caller's promise, and the block has room for all.
+    unsafe {
+        let block = pg_sys::palloc(size_of::<T>() * (length + 1)).cast::<T>();
+        block.copy_from(array, place);
+        block.add(place).write(new);
+        block.add(place + 1).copy_from(array.add(place), length - place);
+        block
     }
 }

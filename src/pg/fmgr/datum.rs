@@ -72,7 +72,7 @@ macro_rules! typed {
     )+};
 }
 typed!(
-    bool => BOOLOID, i32 => INT4OID, i64 => INT8OID, f64 => FLOAT8OID, Oid => OIDOID,
+    bool => BOOLOID, i8 => CHAROID, i16 => INT2OID, i32 => INT4OID, i64 => INT8OID, f64 => FLOAT8OID, Oid => OIDOID,
     &str => TEXTOID, String => TEXTOID, UnixMicros => TIMESTAMPTZOID, Interval => INTERVALOID,
 );
 
@@ -116,6 +116,7 @@ macro_rules! fixed_width {
 }
 
 argument!(bool, |datum| datum.value() != 0);
+argument!(i8, |datum| datum.value() as i8);
 argument!(i16, |datum| datum.value() as i16);
 argument!(Oid, |datum| Self::from_u32(datum.value() as u32));
 argument!(i32, |datum| datum.value() as i32);

@@ -1,73 +1,161 @@
-//! Rewriting ORDER BY. The server plans `min` and `max` as ordered queries, so they follow.
+//! The times that a query sorts or joins by, and reading partitions in the order of one.
 
+use pgrx::pg_guard;
 use pgrx::pg_sys::{
-    self, BTEqualStrategyNumber, BTGreaterStrategyNumber, BTLessStrategyNumber, PlannerInfo, Query,
-    SortGroupClause, TargetEntry,
+    self, EquivalenceClass, EquivalenceMember, List, MemoryContext, Oid, PlannerInfo,
 };
 
-use super::conditions::Rewriter;
-use super::source::Basis;
-use super::time::strategy_of;
+use super::rel::Rel;
+use super::source::Source;
+use super::time::{TIME_FAMILY, Time, is_time_type};
 use crate::pg::catalog::expr::Expr;
-use crate::pg::catalog::tree::items;
+use crate::pg::catalog::tree::{allocate, inserted, items, list_of};
+use crate::pg::local::Local;
 
-/// Sorts by the key where the query sorts by its time, and then by nothing or by the key itself.
-/// That only settles ties that were free to fall either way.
+/// An order that rows are in when they are in the order of a key.
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub time: Time,
+    /// The time as the query writes it, and the type that it is compared as.
+    pub written: Expr,
+    pub type_oid: Oid,
+}
+
+/// The orders that the planner has a use for.
+#[inline]
+pub fn orders(source: &Source) -> Vec<Order> {
+    let mut found = Vec::new();
+    // SAFETY: the list holds the query's classes of equal expressions.
+    for &class in unsafe { items((*source.rel.root).eq_classes) } {
+        // SAFETY: as above.
+        unsafe { add_orders(source, class, &mut found) };
+    }
+    found
+}
+
+#[inline]
+unsafe fn add_orders(source: &Source, class: *mut EquivalenceClass, found: &mut Vec<Order>) {
+    let rel = source.rel;
+    // SAFETY: the caller passes one of the query's classes. None of this adds a member.
+    unsafe {
+        let members = items::<EquivalenceMember>((*class).ec_members);
+        if (*class).ec_has_const
+            || members.first().is_none_or(|&first| !is_time_type((*first).em_datatype))
+        {
+            return;
+        }
+        #[cfg(any(feature = "pg18", feature = "pg19"))]
+        let members = match rel.link() {
+            Some(_) if (rel.place() as i32) < (*class).ec_childmembers_size => {
+                items(*(*class).ec_childmembers.add(rel.place() as _))
+            }
+            _ => members,
+        };
+        for &member in members.iter().filter(|&&member| rel.is_in((*member).em_relids)) {
+            let (written, type_oid) = (Expr::new((*member).em_expr), (*member).em_datatype);
+            let reading = source.reading(written).filter(|reading| source.is_in_order(reading));
+            found.extend(reading.map(|reading| Order { time: reading.time, written, type_oid }));
+        }
+    }
+}
+
+/// A partition key as it was before it was presented as `(time, key)`.
+struct Loan {
+    rel: Rel,
+    memory: MemoryContext,
+    scheme: pg_sys::PartitionScheme,
+    expressions: [*mut *mut List; 2],
+}
+
+static LOANS: Local<Vec<Loan>> = Local::new(Vec::new());
+
+/// Adds paths that read a table's partitions one after another, if the query is sorted by the
+/// time of their key. The time alone will not do: one tick can lie in two partitions.
+pub fn append_in_order(rel: Rel) {
+    // SAFETY: the arrays have a place for each part of the key. The loan is paid back before
+    // anything prunes partitions or joins them.
+    unsafe {
+        let Some(&first) = items::<pg_sys::PathKey>((*rel.root).query_pathkeys).first() else {
+            return;
+        };
+        let live = || rel.partitions().filter(|partition| !partition.is_empty());
+        let wants = |time: Time| {
+            rel.range_keys().first() == Some(&time.key.bare())
+                && *(*(*rel.info).part_scheme).partopfamily == time.family()
+                && live().nth(1).is_some()
+        };
+        let mut found = Vec::new();
+        add_orders(&Source::new(rel).wanting(&wants), (*first).pk_eclass, &mut found);
+        let Some(order) = found.first() else { return };
+
+        let info = rel.info;
+        let (scheme, expressions) =
+            ((*info).part_scheme, [(*info).partexprs, (*info).nullable_partexprs]);
+        let (loan, count) = (
+            Loan { rel, memory: (*rel.root).planner_cxt, scheme, expressions },
+            (*scheme).partnatts as usize,
+        );
+        (*info).part_scheme = allocate(pg_sys::PartitionSchemeData {
+            partnatts: (*scheme).partnatts + 1,
+            partopfamily: inserted((*scheme).partopfamily, count, 0, TIME_FAMILY),
+            partopcintype: inserted((*scheme).partopcintype, count, 0, order.type_oid),
+            partcollation: inserted((*scheme).partcollation, count, 0, pg_sys::InvalidOid),
+            ..*scheme
+        });
+        // With the key as a second name for the time, rows that are grouped by it stay together.
+        let names = list_of([order.written.node(), order.time.key.bare().node()]);
+        (*info).partexprs = inserted(expressions[0], count, 0, names);
+        (*info).nullable_partexprs = inserted(expressions[1], count, 0, std::ptr::null_mut());
+        pg_sys::add_paths_to_append_rel(
+            rel.root,
+            info,
+            list_of(live().map(|partition| partition.info)),
+        );
+
+        // The planner makes the paths of a query's only table anew, once it knows the output.
+        if pg_sys::bms_num_members((*rel.root).all_baserels) > 1 {
+            return loan.pay_back();
+        }
+        let callback = pg_sys::MemoryContextCallback {
+            func: Some(write_off),
+            arg: loan.memory.cast(),
+            next: std::ptr::null_mut(),
+        };
+        pg_sys::MemoryContextRegisterResetCallback(loan.memory, allocate(callback));
+        let mut loans = LOANS.take();
+        loans.push(loan);
+        LOANS.set(loans);
+    }
+}
+
+/// Restores the partition keys of a query, and of those that the planner made for `min` and `max`.
 ///
 /// # Safety
-/// `query` must be the one that `root` is planning.
-pub unsafe fn rewrite(root: &mut PlannerInfo, query: &mut Query, rewriter: &Rewriter) {
-    let needs_ties = query.limitOption == pg_sys::LimitOption::LIMIT_OPTION_WITH_TIES
-        || query.hasAggs
-        || query.hasWindowFuncs
-        || [query.groupClause, query.groupingSets, query.distinctClause]
-            .iter()
-            .any(|list| !list.is_null());
-    if needs_ties {
-        return;
-    }
-    // SAFETY: each sort clause names an entry of the target list, which may get more junk entries
-    // until the planner has looked up all relations.
+/// `root` must be the planner's state.
+#[inline]
+pub unsafe fn restore(root: *mut PlannerInfo) {
+    // SAFETY: a loan is written off when its memory goes, and none of this can reach the list.
     unsafe {
-        let clauses = items::<SortGroupClause>(query.sortClause);
-        let entries = items::<TargetEntry>(root.processed_tlist);
-        let sorted = |clause: *mut SortGroupClause| {
-            let entry = entries
-                .iter()
-                .find(|&&entry| (*entry).ressortgroupref == (*clause).tleSortGroupRef);
-            Expr::new((**entry.expect("the clause names an entry")).expr)
-        };
-        let found = clauses.iter().enumerate().find_map(|(i, &clause)| {
-            let written = Some(sorted(clause)).filter(|&key| rewriter.source.may_be_time(key))?;
-            let time = rewriter.source.time_of(written)?;
-            let strategy = strategy_of((*clause).sortop);
-            let operator = [BTLessStrategyNumber, BTGreaterStrategyNumber]
-                .contains(&strategy)
-                .then(|| time.operator(strategy))?;
-            let is_key = |&next: &*mut SortGroupClause| {
-                (*next).sortop == operator && sorted(next).bare() == time.key.bare()
-            };
-            let rises = !time.has_era()
-                && (!time.kind.has_strays || rewriter.known.contains(&written.bare()));
-            (rises
-                && clauses.get(i + 1).is_none_or(is_key)
-                && rewriter.source.basis(time, written) != Basis::Time)
-                .then_some((clause, time, operator))
+        (*LOANS.as_ptr()).retain(|loan| {
+            let is_due = loan.rel.root == root || (*loan.rel.root).parent_root == root;
+            is_due.then(|| loan.pay_back()).is_none()
         });
-        let Some((clause, time, sortop)) = found else { return };
+    }
+}
 
-        let label = entries.iter().map(|&entry| (*entry).ressortgroupref).fold(0, u32::max) + 1;
-        let entry = pg_sys::makeTargetEntry(
-            time.key.copy().node().cast(),
-            entries.len() as i16 + 1,
-            std::ptr::null_mut(),
-            true,
-        );
-        (*entry).ressortgroupref = label;
-        root.processed_tlist = pg_sys::lappend(root.processed_tlist, entry.cast());
-        // Citus reads the query after the planner has.
-        query.targetList = root.processed_tlist;
-        let eqop = time.operator(BTEqualStrategyNumber);
-        *clause = SortGroupClause { tleSortGroupRef: label, eqop, sortop, ..*clause };
+/// Forgets the loans of a planning that has failed.
+#[pg_guard]
+unsafe extern "C-unwind" fn write_off(memory: *mut std::ffi::c_void) {
+    let mut loans = LOANS.take();
+    loans.retain(|loan| loan.memory != memory.cast());
+    LOANS.set(loans);
+}
+
+impl Loan {
+    fn pay_back(&self) {
+        // SAFETY: the relation is live, and these are the values that it had.
+        let info = unsafe { &mut *self.rel.info };
+        info.part_scheme = self.scheme;
+        [info.partexprs, info.nullable_partexprs] = self.expressions;
     }
 }

@@ -1,143 +1,149 @@
-//! The relation that a query reads: which of its columns are times, and what is built on them.
+//! Which expressions are times of one relation's keys, and what can be relied on about those.
 
 use std::cell::Cell;
 
-use pgrx::pg_sys::{self, AttrNumber, Oid};
+use pgrx::pg_sys::{self, AttrNumber};
 
-use super::prefix;
-use super::state::Planner;
-use super::time::Time;
-use crate::pg::catalog::columns::Column;
+use super::promises::Promise;
+use super::reading::Reading;
+use super::rel::Rel;
+use super::stored::Stored;
+use super::time::{Time, is_time_type, strategy_of};
 use crate::pg::catalog::expr::Expr;
-use crate::pg::catalog::tables::{PartitionKey, Table, family};
-use crate::pg::local::Local;
 use crate::pg::settings;
 
-/// Columns that were found not to be generated, which they can never become. Remembering them
-/// spares most queries that compare a time a look at the catalog.
-static PLAIN: Local<[(Oid, AttrNumber); 64]> = Local::new([(pg_sys::InvalidOid, 0); 64]);
-
-fn place_of(table: Oid, column: AttrNumber) -> &'static Cell<(Oid, AttrNumber)> {
-    &PLAIN.as_array_of_cells()[(table.to_u32() as usize + column as usize) % 64]
+/// A relation as a source of times.
+pub struct Source<'a> {
+    pub rel: Rel,
+    /// Tells the times that are of use.
+    wants: &'a dyn Fn(Time) -> bool,
+    /// The conditions on the relation, if the planner has not handed them out yet.
+    filters: Option<&'a [Expr]>,
+    /// The last column on whose family the plan was made to depend.
+    relied_on: Cell<AttrNumber>,
 }
 
-/// One relation in a query.
-pub struct Source {
-    pub planner: Planner,
-    /// Its place in the query's list of relations.
-    pub place: pg_sys::Index,
-    /// `None` for a UNION ALL.
-    pub table: Option<Oid>,
-    pub has_children: bool,
-}
-
-/// What a table's indexes and partitions are built on.
-#[derive(PartialEq)]
-pub enum Basis {
-    /// The time itself, which must then stay as it is written.
-    Time,
-    Key,
-    Neither,
-}
-
-impl Source {
-    /// A first look, which is all that a query with no ID in it pays for.
-    #[inline(always)]
-    pub fn may_be_time(&self, expr: Expr) -> bool {
-        match (expr.get::<pg_sys::Var>(), self.table) {
-            (Some(column), Some(table)) => {
-                column.vartype == pg_sys::TIMESTAMPTZOID
-                    && place_of(table, column.varattno).get() != (table, column.varattno)
-            }
-            _ => {
-                expr.get::<pg_sys::FuncExpr>().is_some()
-                    || expr.get::<pg_sys::RelabelType>().is_some()
-            }
-        }
+impl<'a> Source<'a> {
+    pub fn new(rel: Rel) -> Self {
+        Self { rel, wants: &|_| true, filters: None, relied_on: Cell::new(0) }
     }
 
-    /// The time that `expr` is, if its key is of this relation and the setting allows a rewrite.
-    pub fn time_of(&self, expr: Expr) -> Option<Time> {
-        let mut time = Time::of_extractor(expr.bare()).or_else(|| self.generated(expr.bare()))?;
+    pub fn wanting(self, wants: &'a dyn Fn(Time) -> bool) -> Self {
+        Self { wants, ..self }
+    }
+
+    pub fn filtered_by(self, filters: &'a [Expr]) -> Self {
+        Self { filters: Some(filters), ..self }
+    }
+
+    /// The reading that `expr` is, if its key is of this relation and rises with the time.
+    #[inline]
+    pub fn reading(&self, expr: Expr) -> Option<Reading> {
+        settings::rewrites_time_queries().then_some(())?;
+        self.vetted(Reading::of(expr, &|column| self.stored(column))?)
+    }
+
+    fn vetted(&self, mut reading: Reading) -> Option<Reading> {
+        let time = &mut reading.time;
+        self.has(*time).then_some(())?;
         if time.kind.has_prefix {
-            time.prefix = Some(prefix::of(time.key, self.planner)?);
+            time.prefix = Some(self.promises(*time).find_map(|known| known.prefix_of(time.key))?);
         }
-        (self.has(time.key) && settings::rewrites_time_queries()).then_some(time)
+        (!time.reads_any_version || self.promises(*time).any(|known| known.is_version_7(time.key)))
+            .then_some(reading)
     }
 
-    /// Whether `key` comes from this relation alone.
-    pub fn has(&self, key: Expr) -> bool {
-        key.is_repeatable() && self.planner.reads(key, self.place) == (true, false)
+    /// Whether the `time`'s key is of this relation, and of use.
+    pub fn has(&self, time: Time) -> bool {
+        self.rel.yields(time.key) && (self.wants)(time)
     }
 
-    /// Whether the table is built on `time`, which the query writes as `written`, or on its key.
-    pub fn basis(&self, time: Time, written: Expr) -> Basis {
-        let Some(table) = self.table.and_then(|table| Table::open(table, true)) else {
-            return Basis::Neither;
-        };
-        let (columns, expressions) = table.indexed();
-        let stored = written.bare().get::<pg_sys::Var>().map(|column| column.varattno);
-        let is_time = |part: Expr| match part.get::<pg_sys::Var>() {
-            Some(column) => Some(column.varattno) == stored,
-            None => Time::of_extractor(part)
-                .is_some_and(|own| own.is_like(time) && own.column() == time.column()),
-        };
-        let has =
-            |column: Option<AttrNumber>| column.is_some_and(|column| columns.contains(&column));
-        if has(stored) || expressions.iter().any(|expression| expression.contains(&is_time)) {
-            Basis::Time
-        } else {
-            match time.column().and_then(|column| table.partitioned_by(column)) {
-                Some(PartitionKey::Column) => Basis::Key,
-                None if has(time.column()) => Basis::Key,
-                _ => Basis::Neither,
+    /// What a generated column holds, in this table and in all its children.
+    #[inline]
+    fn stored(&self, column: &pg_sys::Var) -> Option<Reading> {
+        let may_be_domain = column.vartype.to_u32() >= pg_sys::FirstNormalObjectId;
+        ((is_time_type(column.vartype) || may_be_domain) && self.rel.has(column)).then_some(())?;
+        let all = Stored::all_in(self.rel.table()?)?;
+        self.held_by(all.iter().find(|stored| stored.column == column.varattno)?)
+    }
+
+    fn held_by(&self, stored: &Stored) -> Option<Reading> {
+        let reading =
+            stored.reading(self.rel.place()).filter(|reading| (self.wants)(reading.time))?;
+        if self.rel.has_children() {
+            let family = Some(stored.family(self.rel.table()?)).filter(|family| family.agrees)?;
+            if self.relied_on.replace(stored.column) != stored.column {
+                self.rel.depend_on_tables(&family.members);
             }
         }
+        Some(reading)
     }
 
-    /// The time that a stored generated column holds, in this table and in all its children.
-    fn generated(&self, expr: Expr) -> Option<Time> {
-        let column =
-            *expr.get::<pg_sys::Var>().filter(|column| column.vartype == pg_sys::TIMESTAMPTZOID)?;
-        let table = self.table.filter(|_| column.varno as pg_sys::Index == self.place)?;
-        let time = self.generation(table, column.varattno)?;
-        // SAFETY: catalog lookups, inside the caller's transaction. The key is our own copy.
-        unsafe {
-            let key = *time.key.bare().get::<pg_sys::Var>()?;
-            if self.has_children {
-                let [stored, source] =
-                    [column.varattno, key.varattno].map(|n| pg_sys::get_attname(table, n, false));
-                let agrees = |child| {
-                    self.generation(child, pg_sys::get_attnum(child, stored)).is_some_and(|own| {
-                        own.is_like(time) && own.column() == Some(pg_sys::get_attnum(child, source))
-                    })
-                };
-                family(table).into_iter().all(agrees).then_some(())?;
-            }
-            // From the query's column, the key gets its relation and the joins that can make it NULL.
-            let pg_sys::Var { varattno, vartype, vartypmod, .. } = key;
-            let varnosyn = self.place;
-            *time.key.bare().node().cast() = pg_sys::Var {
-                varattno,
-                vartype,
-                vartypmod,
-                varnosyn,
-                varattnosyn: varattno,
-                ..column
-            };
-        }
-        Some(time)
+    /// Whether every key in the table, other than NULL, has this `time`.
+    pub fn is_always_there(&self, time: Time) -> bool {
+        let is_required = |stored: &Stored| {
+            stored.is_required
+                && self.held_by(stored).is_some_and(|own| self.proves(own.time, time))
+        };
+        !time.kind.has_strays
+            || self
+                .rel
+                .table()
+                .and_then(Stored::all_in)
+                .is_some_and(|all| all.iter().any(is_required))
+            || self.constraints(time).any(|promise| self.demands(promise, time))
     }
 
-    fn generation(&self, table: Oid, column: AttrNumber) -> Option<Time> {
-        let stored = Column::find(table, column)?;
-        if !stored.is_generated() {
-            place_of(table, column).set((table, column));
-            return None;
+    /// Whether each key in the table that has the time `known` has this `time`.
+    fn proves(&self, known: Time, time: Time) -> bool {
+        known == time
+            && (!known.reads_any_version
+                || self.constraints(time).any(|check| check.is_version_7(time.key)))
+    }
+
+    /// Whether rows that are sorted by the key are sorted by the `reading`, once they are filtered.
+    pub fn is_in_order(&self, reading: &Reading) -> bool {
+        let time = reading.time;
+        reading.keeps_order()
+            && !time.has_era()
+            && (self.is_always_there(time) || self.filters().any(|known| self.demands(known, time)))
+    }
+
+    /// Whether no key without this `time` keeps a `promise`.
+    fn demands(&self, promise: Promise, time: Time) -> bool {
+        let Promise { test, may_be_null } = promise;
+        let is_time =
+            |&side: &Expr| self.reading(side).is_some_and(|own| self.proves(own.time, time));
+        if let Some(null_test) = test.get::<pg_sys::NullTest>() {
+            return null_test.nulltesttype == pg_sys::NullTestType::IS_NOT_NULL
+                && test.arguments().iter().any(is_time);
         }
-        // Nothing checks what another server keeps in the column.
-        Table::open(table, true)
-            .filter(|t| t.class().relkind as u8 != pg_sys::RELKIND_FOREIGN_TABLE)?;
-        Time::of_extractor(self.planner.fold(stored.expression()?).bare())
+        let compares =
+            test.get::<pg_sys::OpExpr>().and_then(|test| strategy_of(test.opno)).is_some();
+        !may_be_null
+            && (promise.is_version_7(time.key) || compares && test.arguments().iter().any(is_time))
+    }
+
+    fn promises(&self, time: Time) -> impl Iterator<Item = Promise> {
+        self.filters().chain(self.constraints(time))
+    }
+
+    fn filters(&self) -> impl Iterator<Item = Promise> {
+        let handed_out = self.rel.restrictions().iter().map(|clause| clause.condition());
+        let filters = self.filters.unwrap_or_default().iter().copied().chain(handed_out);
+        filters.flat_map(|filter| Promise::of(filter, false))
+    }
+
+    /// The promises of the table, and of the key's domain.
+    fn constraints(&self, time: Time) -> impl Iterator<Item = Promise> {
+        let (rel, declared) = (self.rel, time.key.bare().type_oid());
+        let of_table =
+            rel.table().into_iter().flat_map(move |table| Promise::of_table(table, rel.place()));
+        // An expression could turn a NULL into a value of the domain that nothing has checked.
+        let domain = (time.column().is_some() && !time.key.is_of(declared)).then_some(declared);
+        of_table.chain(domain.into_iter().flat_map(move |domain| {
+            rel.depend_on_type(domain);
+            Promise::of_domain(domain, time.key)
+        }))
     }
 }

@@ -2,9 +2,9 @@
 
 use pgrx::pg_sys::{self, Node};
 
-use super::range::Range;
-use crate::pg::catalog::expr::Expr;
-use crate::pg::catalog::routine::Routine;
+use super::functions::helper;
+use super::range::{Range, is_empty};
+use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::node_as;
 use crate::pg::fmgr::datum::{Internal, Value};
 
@@ -29,21 +29,17 @@ pub fn support(Internal(request): Request) -> Answer {
     };
     let simpler = || {
         let call = call?;
-        let function =
-            call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
+        call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
         let arguments = call.arguments();
-        let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
-        let within = Routine::find(function.funcid)?.neighbour(c"idmint_within", &types);
         // One that is in C already stays.
+        let within = helper(c"idmint_within", arguments);
         let within = within.map_or(call, |within| Expr::call(within, arguments));
         let is_constant = arguments[1..].iter().all(|bound| bound.is_constant());
-        let expanded = is_constant
-            .then(|| {
-                Range::of_between(within).filter(|range| range.time.column().is_some())?.on_key()
-            })
-            .flatten()
-            // An empty range becomes a plain false, but the call is NULL for a NULL key.
-            .filter(|clauses| !clauses[0].is_constant());
+        let expanded = Range::of_between(within, Mark::Between)
+            .filter(|range| is_constant && range.time.column().is_some())
+            .and_then(|range| range.on_key())
+            // A bound of NULL would make the result NULL where the call is false.
+            .filter(|conditions| !is_empty(conditions));
         match expanded.as_deref() {
             Some(&[one]) => Some(one),
             Some(clauses) => Some(Expr::all(clauses)),

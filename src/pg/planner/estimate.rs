@@ -1,0 +1,72 @@
+//! Counting a range once: by the time if there are statistics on it, and else by the key.
+
+use pgrx::pg_sys::BoolExprType::OR_EXPR;
+use pgrx::pg_sys::{self, ParamPathInfo, Path};
+
+use super::bounds::Bounds;
+use super::clause::Clause;
+use super::rel::Rel;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::tree::items;
+
+/// Makes the estimates of a table's conditions and of their `bounds` agree.
+pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        bounds.iter().partition(|found| has_statistics(rel, found.subject));
+    for Bounds { sources, clauses, .. } in known {
+        // The server cannot tell how far apart two UUIDs are, as it can for two times.
+        if clauses.iter().all(|clause| clause.condition().operands(OR_EXPR).is_none()) {
+            let shares = std::iter::once(share_of(rel, sources.iter().copied()))
+                .chain(std::iter::repeat(1.0));
+            for (clause, share) in clauses.iter().zip(shares) {
+                clause.passed_by(share);
+            }
+        }
+    }
+    if !unknown.is_empty() {
+        let is_other =
+            |clause: &&Clause| unknown.iter().all(|found| !found.sources.contains(clause));
+        let others = rel.restrictions().iter().filter(is_other);
+        count_anew(
+            rel,
+            share_of(rel, others.chain(unknown.iter().flat_map(|found| &found.clauses)).copied()),
+        );
+    }
+}
+
+fn has_statistics(rel: Rel, expr: Expr) -> bool {
+    let mut found = pg_sys::VariableStatData::default();
+    // SAFETY: the function takes any expression of this query. What it holds is released.
+    expr.bare().get::<pg_sys::Var>().is_some()
+        || unsafe {
+            pg_sys::examine_variable(rel.root, expr.node(), 0, &mut found);
+            let release = found.freefunc.filter(|_| !found.statsTuple.is_null());
+            release
+                .map(|release| pg_sys::ffi::pg_guard_ffi_boundary(|| release(found.statsTuple)))
+                .is_some()
+        }
+}
+
+fn share_of(rel: Rel, clauses: impl Iterator<Item = Clause>) -> f64 {
+    let (list, join) = (Clause::list(clauses), pg_sys::JoinType::JOIN_INNER);
+    // SAFETY: the function takes any clauses of this query.
+    unsafe { pg_sys::clauselist_selectivity(rel.root, list, 0, join, std::ptr::null_mut()) }
+}
+
+/// Corrects the number of rows in a table's result, in its paths so far, and in its parents.
+fn count_anew(rel: Rel, share: f64) {
+    // SAFETY: all of these are live, and only numbers change.
+    unsafe {
+        let (info, rows) = (rel.info, pg_sys::clamp_row_est((*rel.info).tuples * share));
+        let (more, factor) = (rows - (*info).rows, rows / (*info).rows);
+        for holder in rel.ancestors().chain([rel]) {
+            (*holder.info).rows = pg_sys::clamp_row_est((*holder.info).rows + more);
+        }
+        for &path in items::<Path>((*info).pathlist).iter().chain(items((*info).partial_pathlist)) {
+            (*path).rows = pg_sys::clamp_row_est((*path).rows * factor);
+        }
+        for &outer in items::<ParamPathInfo>((*info).ppilist) {
+            (*outer).ppi_rows = pg_sys::clamp_row_est((*outer).ppi_rows * factor);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The functions that the planner knows in a query, and those that it calls itself.
+
+use std::ffi::CStr;
+
+use pgrx::pg_sys::{self, Oid};
+
+use super::kinds::{KINDS, Kind};
+use crate::pg::catalog::cache::Cache;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::routine::Routine;
+
+/// What a function tells about the key that is its first argument.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Time(&'static Kind),
+    Between(&'static Kind),
+    /// The time of a UUID of any version.
+    AnyUuidTime,
+    UuidVersion,
+    Prefix,
+}
+
+static ROLES: Cache<u32, Option<Role>> = Cache::new();
+static HELPERS: Cache<(&CStr, [u32; 4]), Option<Oid>> = Cache::new();
+
+/// For when any function has changed.
+pub fn forget() {
+    ROLES.forget_all(|_| true);
+    HELPERS.forget_all(|_| true);
+}
+
+/// The role of the function that `call` calls.
+#[inline]
+pub fn role_of(call: Expr) -> Option<Role> {
+    const UUID_EXTRACT_TIMESTAMP: u32 = 6342;
+    const UUID_EXTRACT_VERSION: u32 = 6343;
+    let function = call.get::<pg_sys::FuncExpr>()?.funcid;
+    match function.to_u32() {
+        UUID_EXTRACT_TIMESTAMP if pg_sys::PG_MAJORVERSION_NUM >= 18 => Some(Role::AnyUuidTime),
+        UUID_EXTRACT_VERSION if pg_sys::PG_MAJORVERSION_NUM >= 17 => Some(Role::UuidVersion),
+        ..pg_sys::FirstNormalObjectId => None,
+        number => ROLES.get(number, || role_named(Routine::find(function)?.exported_as()?)),
+    }
+}
+
+fn role_named(name: &[u8]) -> Option<Role> {
+    let of_kind = |kind: &'static Kind| {
+        (kind.extractor == name)
+            .then_some(Role::Time(kind))
+            .or((kind.between == name).then_some(Role::Between(kind)))
+    };
+    match name {
+        b"uuid_timestamp" => Some(Role::AnyUuidTime),
+        b"uuid_version" => Some(Role::UuidVersion),
+        b"typeid_type" => Some(Role::Prefix),
+        _ => KINDS.iter().find_map(of_kind),
+    }
+}
+
+/// The extension's function that takes these arguments, if everyone may call it.
+pub fn helper(name: &'static CStr, arguments: &[Expr]) -> Option<Oid> {
+    let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
+    let key = std::array::from_fn(|i| types.get(i).map_or(0, |known| known.to_u32()));
+    HELPERS.get((name, key), || {
+        Some(Routine::of_extension(name, &types).filter(Routine::is_public)?.form().oid)
+    })
+}
+
+/// A call of that function, or its result if that is known.
+pub fn call(name: &'static CStr, arguments: &[Expr]) -> Option<Expr> {
+    Some(Expr::folded_call(helper(name, arguments)?, arguments))
+}

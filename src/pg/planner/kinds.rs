@@ -1,0 +1,38 @@
+//! The kinds of ID whose keys rise with time.
+
+use std::ffi::CStr;
+
+/// What the planner needs to know about a kind of ID.
+#[derive(PartialEq)]
+pub struct Kind {
+    /// The Rust functions behind its `X_timestamp`, and behind its `_between`.
+    pub extractor: &'static [u8],
+    pub between: &'static [u8],
+    /// The SQL function that turns a time into a key.
+    pub bound: &'static CStr,
+    /// Whether keys that have no time sort among those that do.
+    pub has_strays: bool,
+    /// Whether keys rise with time only among those of one prefix.
+    pub has_prefix: bool,
+}
+
+pub const UUID_V7: Kind = Kind {
+    has_strays: true,
+    ..kind(b"uuidv7_timestamp", b"uuidv7_within", c"idmint_uuidv7_bound")
+};
+
+pub static KINDS: [Kind; 5] = [
+    kind(b"flake_timestamp", b"flake_within", c"idmint_flake_bound"),
+    UUID_V7,
+    kind(b"objectid_timestamp", b"objectid_within", c"idmint_objectid_bound"),
+    kind(b"ulid_time", b"ulid_between", c"idmint_ulid_bound"),
+    Kind {
+        has_strays: true,
+        has_prefix: true,
+        ..kind(b"typeid_timestamp", b"", c"idmint_typeid_bound")
+    },
+];
+
+const fn kind(extractor: &'static [u8], between: &'static [u8], bound: &'static CStr) -> Kind {
+    Kind { extractor, between, bound, has_strays: false, has_prefix: false }
+}

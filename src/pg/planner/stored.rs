@@ -1,0 +1,139 @@
+//! The generated columns that hold a key's time. None of this locks a table.
+
+use std::rc::Rc;
+
+use ids::Interval;
+use pgrx::pg_sys::{self, AttrNumber, ListCell, Oid};
+
+use super::reading::Reading;
+use super::time::is_time_type;
+use crate::pg::catalog::cache::{Cache, Kept, distrust};
+use crate::pg::catalog::columns::Column;
+use crate::pg::catalog::constraints::has_unchecked_not_null;
+use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::rights::try_as_role;
+use crate::pg::catalog::routine::Routine;
+use crate::pg::catalog::tables::{class_of, family};
+use crate::pg::fmgr::datum::{Argument, Whole};
+
+/// A stored, generated column that is a reading of another column.
+pub struct Stored {
+    pub column: AttrNumber,
+    key: AttrNumber,
+    pub expression: Kept,
+    /// Whether it is NULL in no row.
+    pub is_required: bool,
+    /// Whether everyone may call the functions in the expression.
+    pub is_public: bool,
+}
+
+/// A table with all its partitions or children, in order, and whether they agree on a column.
+pub struct Family {
+    pub members: Vec<ListCell>,
+    pub agrees: bool,
+}
+
+static COLUMNS: Cache<u32, Option<Rc<[Stored]>>> = Cache::new();
+static FAMILIES: Cache<(u32, AttrNumber), Rc<Family>> = Cache::new();
+
+/// For when a table has changed, or with `None` any table.
+pub fn forget(table: Option<Oid>) {
+    match table {
+        Some(table) => COLUMNS.forget(&table.to_u32()),
+        None => COLUMNS.forget_all(|_| true),
+    }
+    // SAFETY: each member is an OID.
+    let number = |member: &ListCell| unsafe { member.oid_value }.to_u32();
+    FAMILIES.forget_all(|family| {
+        table.is_none_or(|table| {
+            family.members.binary_search_by_key(&table.to_u32(), number).is_ok()
+        })
+    });
+}
+
+impl Stored {
+    /// Those of a table, unless it has none.
+    #[inline]
+    pub fn all_in(table: Oid) -> Option<Rc<[Self]>> {
+        COLUMNS.get(table.to_u32(), || {
+            // Nothing checks what another server keeps in a column.
+            let class = class_of(table)
+                .filter(|class| class.relkind as u8 != pg_sys::RELKIND_FOREIGN_TABLE)?;
+            let columns = Column::generated_in(table).into_iter();
+            let all: Rc<[_]> = columns.filter_map(|column| Self::read(&class, column)).collect();
+            (!all.is_empty()).then_some(all)
+        })
+    }
+
+    fn read(table: &pg_sys::FormData_pg_class, column: Column) -> Option<Self> {
+        let written = is_time_type(column.base_type()).then(|| column.expression())??;
+        // SAFETY: only reads the transaction's state.
+        if unsafe { pg_sys::IsInParallelMode() } {
+            // No subtransaction can start here.
+            distrust();
+            return None;
+        }
+        // Folding can run the owner's code, and its failure is none of this query's.
+        let expression = try_as_role(table.relowner, || {
+            // SAFETY: without a planner's state, the function takes any expression.
+            pin_utc(unsafe {
+                Expr::new(pg_sys::eval_const_expressions(std::ptr::null_mut(), written.node()))
+            })
+        })?;
+        let reading = Reading::of(expression, &|_| None).filter(|reading| !reading.has_zone())?;
+        let is_private = |part: Expr| {
+            part.function().and_then(Routine::find).is_some_and(|routine| !routine.is_public())
+        };
+        Some(Self {
+            column: column.number(),
+            key: reading.time.column()?,
+            expression: Kept::new(expression),
+            is_required: column.is_required() && !has_unchecked_not_null(table.oid),
+            is_public: !expression.contains(&is_private),
+        })
+    }
+
+    /// What it holds, for the relation at `place` in a query.
+    pub fn reading(&self, place: pg_sys::Index) -> Option<Reading> {
+        Reading::of(self.expression.at(place), &|_| None)
+    }
+
+    /// The family of its `table`, in which each member may generate the column in its own way.
+    pub fn family(&self, table: Oid) -> Rc<Family> {
+        FAMILIES.get((table.to_u32(), self.column), || {
+            let mut members = family(table);
+            members.sort_by_key(|member| member.to_u32());
+            Rc::new(Family {
+                agrees: members
+                    .iter()
+                    .all(|&member| self.is_the_same_in(table, member) == Some(true)),
+                members: members.into_iter().map(|oid_value| ListCell { oid_value }).collect(),
+            })
+        })
+    }
+
+    fn is_the_same_in(&self, table: Oid, member: Oid) -> Option<bool> {
+        let (column, key) = (Column::find(table, self.column)?, Column::find(table, self.key)?);
+        let (all, place) =
+            (Self::all_in(member)?, (column.number_in(member), key.number_in(member)));
+        let other = all.iter().find(|other| (other.column, other.key) == place)?;
+        let own_key = self.reading(1)?.time.key.bare();
+        let renumbered = |part: Expr| part.get::<pg_sys::Var>().map(|_| own_key);
+        Some(other.expression.at(1).with(&renumbered) == self.expression.at(1))
+    }
+}
+
+/// `expr` with an offset of zero for each `AT TIME ZONE 'UTC'`. A session can give that name
+/// another meaning, and the column must read the same in all of them.
+fn pin_utc(expr: Expr) -> Expr {
+    expr.with(&|part| {
+        (part.function()? == pg_sys::F_TIMEZONE_TEXT_TIMESTAMPTZ.into()).then_some(())?;
+        let &[zone, time] = part.arguments() else { return None };
+        let zone = zone.get::<pg_sys::Const>().filter(|zone| !zone.constisnull)?;
+        // SAFETY: this argument of this function is text.
+        let Whole(zone) = unsafe { Whole::from_datum(zone.constvalue) };
+        ["UTC", "Etc/UTC", "GMT"].iter().find(|name| name.as_bytes().eq_ignore_ascii_case(zone))?;
+        let arguments = [Expr::constant(Interval::default()), pin_utc(time)];
+        Some(Expr::call(pg_sys::F_TIMEZONE_INTERVAL_TIMESTAMPTZ.into(), &arguments))
+    })
+}
