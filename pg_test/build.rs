@@ -16,7 +16,7 @@ fn main() {
     }
     let extensions = ask("--sharedir").map(|shared| Path::new(&shared).join("extension"));
     extensions.iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
-    for name in ["citus", "hypopg", "pglogical", "plpgsql_check"] {
+    for name in ["citus", "hypopg", "pglogical", "plpgsql_check", "timescaledb"] {
         flag(name, extensions.iter().any(|folder| folder.join(format!("{name}.control")).exists()));
     }
     println!("cargo::rerun-if-changed=../../shared");

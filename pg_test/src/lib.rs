@@ -3,6 +3,7 @@
 //! `scripts/with-postgres` provides the installation, through `IDMINT_BINDIR`.
 
 mod databases;
+mod kinds;
 mod pooler;
 mod server;
 mod session;
@@ -12,6 +13,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub use databases::{VERSION, portable_script};
+pub use kinds::{KINDS, Kind, define_kinds};
 pub use pooler::Pooler;
 pub use server::{Server, Stop};
 pub use session::Session;
@@ -25,6 +27,11 @@ pub fn bindir() -> PathBuf {
 pub fn major() -> u32 {
     let version = output(Command::new(bindir().join("pg_config")).arg("--version"));
     version["PostgreSQL ".len()..][..2].parse().unwrap()
+}
+
+/// A number from the environment, such as the `SEED` of a long run.
+pub fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().expect(name))
 }
 
 /// A file of this project.

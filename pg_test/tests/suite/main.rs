@@ -2,6 +2,7 @@
 
 mod backfill;
 mod check;
+mod citus;
 mod clients;
 mod clock;
 mod concurrency;

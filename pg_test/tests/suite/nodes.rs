@@ -1,7 +1,8 @@
 //! Nodes that nobody has to hand out: from Citus, from the host's name, and from an argument.
 
-use pg_test::{Server, Session, Stop, bindir};
+use pg_test::{Server, Stop};
 
+use crate::citus;
 use crate::load::{Ledger, in_parallel};
 
 const STATUS: &str = "SELECT node, node_source FROM idmint_status WHERE layout = 'twitter'";
@@ -30,27 +31,11 @@ fn an_unset_node_is_the_citus_group_and_follows_it() {
     assert!(later.was_told("set for a database or role in a Citus cluster"));
 }
 
-fn citus_server() -> Server {
-    let mut server =
-        Server::initdb(bindir(), "shared_preload_libraries = citus\nwal_level = logical");
-    server.configure(&format!("citus.local_hostname = '{}'", server.host()));
-    server.resume();
-    server.connect().run("CREATE EXTENSION citus");
-    server
-}
-
-fn add_worker(coordinator: &mut Session, worker: &Server) {
-    coordinator.run(&format!("SELECT citus_add_node('{}', 5432)", worker.host()));
-}
-
 #[test]
 #[cfg_attr(not(citus), ignore = "skipped: this PostgreSQL has no citus")]
 fn a_citus_cluster_repeats_nothing_with_no_node_set() {
-    let servers = [(); 4].map(|()| citus_server());
+    let (servers, late) = (citus::cluster(""), citus::server(""));
     let mut coordinator = servers[0].connect();
-    coordinator.run(&format!("SELECT citus_set_coordinator_host('{}', 5432)", servers[0].host()));
-    servers[1..3].iter().for_each(|worker| add_worker(&mut coordinator, worker));
-    coordinator.run("CREATE EXTENSION idmint");
     coordinator.run(
         "CREATE TABLE source AS SELECT generate_series(1, 400000) AS tenant;
          CREATE TABLE orders (id bigint DEFAULT snowflake_nextval(), tenant integer, at date)",
@@ -60,10 +45,10 @@ fn a_citus_cluster_repeats_nothing_with_no_node_set() {
     coordinator.run("COPY orders (tenant) FROM PROGRAM 'seq 100000'");
 
     // This session knew its server before that had joined.
-    let mut newcomer = servers[3].connect();
+    let mut newcomer = late.connect();
     assert_eq!(newcomer.int(&format!("CREATE EXTENSION idmint; {NODE}")), 0);
-    add_worker(&mut coordinator, &servers[3]);
-    let sessions = servers[..3].iter().map(Server::connect).chain([newcomer]);
+    citus::add_worker(&mut coordinator, &late);
+    let sessions = servers.iter().map(Server::connect).chain([newcomer]);
     in_parallel(sessions, |s| {
         s.run("INSERT INTO orders (tenant) SELECT generate_series(1, 50000)")
     });

@@ -6,7 +6,7 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use fastrand::Rng;
-use pg_test::{Server, Session, Stop};
+use pg_test::{Server, Session, Stop, setting};
 
 use crate::load::{Ledger, Load, TAKE};
 
@@ -107,10 +107,6 @@ impl Writer {
         }
         [steps, count]
     }
-}
-
-fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|value| value.parse().expect(name))
 }
 
 #[test]

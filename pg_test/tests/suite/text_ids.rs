@@ -66,7 +66,7 @@ fn time_queries_use_a_typeid_key_only_where_its_prefix_is_certain() {
     for (source, by_key, count) in [
         ("users WHERE", true, 10),
         ("mixed WHERE typeid_prefix(id) = 'user' AND", true, 10),
-        ("mixed WHERE typeid_prefix(id) = 'No such' AND", false, 0),
+        ("mixed WHERE typeid_prefix(id) = 'No such' AND", true, 0),
         ("mixed WHERE", false, 30),
     ] {
         let query = format!("SELECT count(*) FROM {source} {recent}");
