@@ -60,14 +60,9 @@ fn compare(session: &mut Session, storages: &[Storage], seeds: Range<u64>, state
         let mut writer =
             Writer { random: &mut random, scene: &scene, names_key: true, has_parameter: false };
         session.run(&format!("SELECT setseed({})", writer.random.f64()));
-        scene.create(
-            session,
-            &format!(
-                "{} OR n % 16 = 0 AND {}",
-                writer.condition("t", None, 0),
-                writer.random.bool()
-            ),
-        );
+        // A row that passes must still pass after an UPDATE, which changes `g`.
+        let policy = writer.condition("t", None, 0).replace("t.g", "t.n");
+        scene.create(session, &format!("{policy} OR n % 16 = 0 AND {}", writer.random.bool()));
         writer.has_parameter = true;
         for _ in 0..statements {
             compare_one(session, &mut writer, &mut counts, seed);
@@ -179,7 +174,8 @@ fn the_key_gives_the_twin_s_rows_on_timescaledb() {
         let server = Server::start(&format!(
             "{SETTINGS} session_preload_libraries = ''\n shared_preload_libraries = '{libraries}'"
         ));
-        prepare(&server).run("CREATE EXTENSION timescaledb");
+        // Both extensions have a function `uuid_version`.
+        prepare(&server).run("CREATE SCHEMA scale; CREATE EXTENSION timescaledb SCHEMA scale");
         let mut session = server.connect();
         session.run(&format!("SELECT count(*) FROM timescaledb_information.chunks; {own}"));
         compare(&mut session, &[Storage::Hypertable], many_seeds(20), 100);

@@ -113,7 +113,7 @@ impl Scene {
         });
         session.run(&format!(
             "RESET ALL; DROP SCHEMA IF EXISTS keyed, twin CASCADE; CREATE SCHEMA keyed; CREATE SCHEMA twin;
-             SET search_path = keyed, public;
+             SET search_path = keyed, public, scale;
              CREATE TABLE rows AS
              SELECT id, row_number() OVER (ORDER BY random())::integer AS n
                FROM (SELECT DISTINCT {centre} + way * distance
@@ -140,10 +140,10 @@ impl Scene {
             ));
             // TimescaleDB has no row security on compressed chunks.
             if self.storage != Storage::Hypertable {
-                session.run(&format!(
-                    "CREATE POLICY some_rows ON t TO app USING ({policy}) WITH CHECK (true);
-                     CREATE POLICY all_rows ON t TO reader USING (true); ALTER TABLE t ENABLE ROW LEVEL SECURITY"
-                ));
+                // Citus takes only one at a time.
+                session.run(&format!("CREATE POLICY some_rows ON t TO app USING ({policy})"));
+                session.run("CREATE POLICY all_rows ON t TO reader USING (true)");
+                session.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY");
             }
         }
     }
