@@ -26,6 +26,11 @@ pub const KINDS: [Kind; 10] = [
 ];
 
 impl Kind {
+    /// The time of the column `id`.
+    pub fn time(self) -> String {
+        format!("{}_timestamp(id)", self.family)
+    }
+
     /// Whether the key's order is not the time's.
     pub fn has_era(self) -> bool {
         self.family == "eras"

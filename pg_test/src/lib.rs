@@ -7,6 +7,7 @@ mod kinds;
 mod pooler;
 mod server;
 mod session;
+mod twins;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,6 +18,7 @@ pub use kinds::{KINDS, Kind, define_kinds};
 pub use pooler::Pooler;
 pub use server::{Server, Stop};
 pub use session::Session;
+pub use twins::{create_twins, everyday_queries};
 
 /// The programs of the PostgreSQL under test.
 pub fn bindir() -> PathBuf {

@@ -75,6 +75,16 @@ impl Session {
         error.clone()
     }
 
+    /// How many buffers a query reads, once the session has run it before.
+    #[track_caller]
+    pub fn buffers(&mut self, sql: &str) -> u64 {
+        let explain = format!("BEGIN; EXPLAIN (ANALYZE, BUFFERS, FORMAT yaml) {sql}; ROLLBACK");
+        self.run(&explain);
+        let plan = self.text(&explain);
+        let count = |what| plan.split(what).nth(1)?.lines().next()?.parse::<u64>().ok();
+        count("Shared Hit Blocks: ").unwrap() + count("Shared Read Blocks: ").unwrap()
+    }
+
     /// What `idmint_check()` reports: severity, problem and object, a line for each.
     #[track_caller]
     pub fn problems(&mut self) -> String {

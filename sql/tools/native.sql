@@ -18,6 +18,11 @@ CREATE FUNCTION _idmint_other_layout(tree pg_node_tree, tbl regclass, attnum sma
 COMMENT ON FUNCTION _idmint_other_layout(pg_node_tree, regclass, smallint, id_layout)
     IS 'internal: a layout other than this one in which an expression reads a column';
 
+CREATE FUNCTION _idmint_time_is_served(tbl regclass, attnum smallint) RETURNS boolean
+    STABLE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'time_is_served_wrapper';
+COMMENT ON FUNCTION _idmint_time_is_served(regclass, smallint)
+    IS 'internal: whether the key serves a generated column; NULL unless that plainly holds a key''s time';
+
 CREATE FUNCTION _idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout)
     RETURNS bigint IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_next_after_wrapper';
 COMMENT ON FUNCTION _idmint_next_after(bigint, timestamptz, integer, id_layout)

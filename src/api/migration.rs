@@ -29,8 +29,13 @@ fn other_layout(tree: Tree, _table: Oid, column: i16, layout: Layout) -> Option<
     pg::other_layout(tree, column, layout)
 }
 
+fn time_is_served(table: Oid, column: i16) -> Option<bool> {
+    pg::is_served(table, column)
+}
+
 fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
     pg::run_as_owner(table, statement)
 }
 
-export!(default_layout, other_layout, run_as_owner, flake_next_after, objectid_at, batch_size);
+export!(default_layout, other_layout, time_is_served, run_as_owner);
+export!(flake_next_after, objectid_at, batch_size);

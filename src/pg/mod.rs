@@ -36,7 +36,7 @@ pub use generator::operations::{advance, leads, next_time, reset_clock};
 pub use generator::session::{next_flake, next_objectid, next_uuid_v7};
 pub use generator::shmem::{shared, usage};
 pub use peer::ask_peer;
-pub use planner::{Answer, Request, support};
+pub use planner::{Answer, Request, is_served, support};
 pub use report::OrReport;
 
 /// Runs when a process loads the library: a backend at first use, or the postmaster at start.

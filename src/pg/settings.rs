@@ -77,7 +77,7 @@ pub fn define(on_new_node: fn()) {
     GucRegistry::define_bool_guc(
         c"idmint.rewrite_time_queries",
         c"Lets an index on an ID serve queries on the ID's time.",
-        c"Off, the planner leaves snowflake_timestamp(id) and its like as they are written.",
+        c"Off, the key offers the planner nothing for snowflake_timestamp(id) and its like.",
         &REWRITE,
         GucContext::Userset,
         flags | GucFlags::EXPLAIN,

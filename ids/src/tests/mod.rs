@@ -1,5 +1,6 @@
 //! Tests that need no server. The random ones are seeded.
 
+mod calendar;
 mod flake;
 mod layout;
 mod mint;

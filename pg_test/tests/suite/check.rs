@@ -121,6 +121,34 @@ fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported() 
 }
 
 #[test]
+fn a_time_column_that_the_key_does_not_serve_is_reported() {
+    let server = Server::start("");
+    let mut admin = server.connect();
+    let columns = [
+        ("fine timestamp(3)", "snowflake_timestamp(id) AT TIME ZONE 'UTC'"),
+        ("named timestamptz", "acme_timestamp(id)"),
+        ("checked timestamptz", "uuid_timestamp(v7)"),
+        ("unrelated timestamptz", "to_timestamp(id)"),
+        ("indexed date", "snowflake_timestamp(id) AT TIME ZONE 'Asia/Tokyo'"),
+        ("local date", "snowflake_timestamp(id) AT TIME ZONE 'Asia/Tokyo'"),
+        ("hidden timestamptz", "hide(id)"),
+        ("unchecked timestamptz", "uuid_timestamp(other)"),
+    ]
+    .map(|(column, time)| format!("{column} GENERATED ALWAYS AS ({time}) STORED"));
+    admin.run(&format!(
+        "SELECT idmint_define_layout('acme', 'js53');
+         CREATE FUNCTION hide(id bigint) RETURNS timestamptz IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN snowflake_timestamp(id); END';
+         CREATE TABLE t (id bigint PRIMARY KEY, v7 uuid CHECK (uuid_version(v7) = 7), other uuid, {});
+         CREATE INDEX ON t (indexed)",
+        columns.join(", ")
+    ));
+    let unserved = "SELECT string_agg(split_part(object, '.', 3), ' ') FROM idmint_check() WHERE problem = 'time_not_served'";
+    assert_eq!(admin.text(unserved), "checked fine hidden local named unchecked");
+    admin.run("ALTER DATABASE postgres SET session_preload_libraries = auto_explain, idmint");
+    assert_eq!(admin.text(unserved), "hidden local unchecked");
+}
+
+#[test]
 fn ids_that_only_a_query_can_see_are_passed_or_named() {
     let server = Server::start("");
     let (mut admin, host) = (server.connect(), server.host());

@@ -63,14 +63,19 @@ fn a_citus_cluster_repeats_nothing_with_no_node_set() {
         coordinator.text(newest),
         coordinator.text("SELECT snowflake_timestamp(max(id)) FROM orders")
     );
-    assert_eq!(coordinator.problems(), "");
+    let unread = "warning|not_checked|public.orders.id";
+    assert_eq!(coordinator.problems(), unread);
     coordinator.refused("CALL idmint_backfill('orders', 'id', 'at')", "0A000");
 
     servers[2].alter("idmint.node_id", "0");
     assert_eq!(
         coordinator.problems(),
-        format!("error|shared_node|Citus server {}:5432", servers[2].host())
+        format!("error|shared_node|Citus server {}:5432\n{unread}", servers[2].host())
     );
+
+    coordinator.run("INSERT INTO orders VALUES (snowflake_make(now() + '1 hour', 0, 0), 1)");
+    coordinator.run("SELECT idmint_advance()");
+    assert!(coordinator.holds("snowflake_generate() > (SELECT max(id) FROM orders)"));
 }
 
 #[test]

@@ -1,34 +1,18 @@
 //! `_between` is exact, and the planner sees through it.
 
-use pg_test::{Server, Session};
+use pg_test::{KINDS, Kind, Server, Session, define_kinds};
 
-/// A key's type, a call that makes one of the time `at`, and a test on `id` for SINCE and UNTIL.
-const KEYS: [(&str, &str, &str); 8] = [
-    ("bigint", "snowflake_min(at)", "snowflake_between(id, SINCE, UNTIL)"),
-    ("snowflake", "snowflake_max(at)", "snowflake_between(id, SINCE, UNTIL)"),
-    ("bigint", "sonyflake_min(at)", "sonyflake_between(id, SINCE, UNTIL)"),
-    ("bigint", "acme_min(at)", "acme_between(id, SINCE, UNTIL)"),
-    ("bigint", "eras_min(at)", "eras_between(id, SINCE, UNTIL)"),
-    ("uuid", "uuidv7_at(at)", "uuidv7_between(id, SINCE, UNTIL)"),
-    ("objectid", "objectid_min(at)", "objectid_between(id, SINCE, UNTIL)"),
-    ("ulid", "ulid_min(at)", "ulid_between(id, SINCE, UNTIL)"),
-];
-
-/// `eras` changes era two days ago, in the middle of the rows.
-fn define_layouts(session: &mut Session) {
-    session.run(
-        "SELECT idmint_define_layout('acme', 'discord');
-         SELECT idmint_define_layout('eras', make_id_layout(
-             epoch => now() - interval '2 days' - 2 ^ 39 * interval '1 ms',
-             time_bits => 39, node_bits => 12, era => true))",
-    );
+/// The kinds that have a `_between`. `eras` changes era two days ago, in the middle of the rows.
+fn kinds(session: &mut Session) -> Vec<Kind> {
+    define_kinds(session, "now() - interval '2 days'");
+    KINDS.into_iter().filter(|kind| kind.is_whole()).collect()
 }
 
 #[test]
 fn between_agrees_with_the_decoded_time_for_any_bounds() {
     let server = Server::start("");
     let mut session = server.connect();
-    define_layouts(&mut session);
+    let kinds = kinds(&mut session);
     session.run(
         "SELECT setseed(0.5);
          CREATE TABLE times AS
@@ -41,7 +25,7 @@ fn between_agrees_with_the_decoded_time_for_any_bounds() {
                 unnest('{-0.000001, 0, 0.0005, 1}'::interval[]) AS shift
           UNION SELECT unnest('{infinity, -infinity, 294276-12-31, 4713-01-01 BC}'::timestamptz[])",
     );
-    for family in ["snowflake", "sonyflake", "acme", "eras", "uuidv7", "objectid", "ulid"] {
+    for Kind { family, .. } in kinds {
         let outcome = session.text(&format!(
             "DROP TABLE IF EXISTS ids;
              CREATE TABLE ids AS SELECT unnest(ARRAY[{family}_min(at), {family}_max(at)]) AS id FROM times;
@@ -79,7 +63,7 @@ fn between_agrees_with_the_decoded_time_for_any_bounds() {
 fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
     let server = Server::start("plan_cache_mode = force_generic_plan");
     let mut session = server.connect();
-    define_layouts(&mut session);
+    let kinds = kinds(&mut session);
     session.run(
         "CREATE FUNCTION costly(at timestamptz) RETURNS timestamptz STABLE LANGUAGE plpgsql
              AS 'BEGIN RETURN at; END'",
@@ -87,22 +71,19 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
     let noon = "date_trunc('day', now()) - interval '12 hours'";
     let constant = format!("'{}'::timestamptz", session.text(&format!("SELECT {noon}")));
 
-    for (kind, make, between) in KEYS {
-        let default = make.replace("_min(at)", "_generate()").replace("_max(at)", "_generate()");
+    for kind @ Kind { key, family } in kinds {
         session.run(&format!(
             "DROP TABLE IF EXISTS events;
-             CREATE TABLE events (id {kind} PRIMARY KEY DEFAULT {}, at timestamptz) PARTITION BY RANGE (id);
+             CREATE TABLE events (id {key} PRIMARY KEY DEFAULT {family}_generate(), at timestamptz) PARTITION BY RANGE (id);
              SELECT idmint_create_partitions('events', {noon} - interval '4 days', now(), '1 day');
-             INSERT INTO events SELECT {make}, at
+             INSERT INTO events SELECT {family}_min(at), at
                FROM generate_series({noon} - interval '4 days', now(), '20 s') AS at;
-             ANALYZE events",
-            default.replace("(at)", "(now())")
+             ANALYZE events"
         ));
         for bound in
             [&constant, noon, "$1", &format!("(SELECT {noon})"), &format!("costly({noon})")]
         {
-            let condition = between.replace("SINCE", bound);
-            let condition = condition.replace("UNTIL", &format!("{bound} + interval '10 min'"));
+            let condition = format!("{family}_between(id, {bound}, {bound} + interval '10 min')");
             session.run(&format!(
                 "DEALLOCATE ALL; PREPARE q (timestamptz) AS SELECT count(at) FROM events WHERE {condition}"
             ));
@@ -112,7 +93,7 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
                 |line: &&str| line.contains(" on events_") && !line.contains("never executed");
             let scanned = plan.lines().filter(ran).filter(|line| !line.contains("Bitmap Index"));
             // The partition that ends the first era has no upper bound, so it is probed too.
-            let most = 1 + usize::from(between.starts_with("eras"));
+            let most = 1 + usize::from(kind.has_era());
             assert!(scanned.count() <= most, "{condition}\n{plan}");
             assert!(
                 plan.contains("Index Cond") && !plan.contains("_between"),

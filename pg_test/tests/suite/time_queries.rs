@@ -1,17 +1,6 @@
 //! What a B-tree on a real `created_at` column would serve, the key serves.
 
-use pg_test::{Server, Session};
-
-/// A key's type, a call that makes one of the time `at`, and the function that reads it back.
-const KEYS: [(&str, &str, &str); 7] = [
-    ("bigint", "snowflake_min(at)", "snowflake_timestamp"),
-    ("snowflake", "snowflake_max(at)", "snowflake_timestamp"),
-    ("sonyflake", "sonyflake_min(at)", "sonyflake_timestamp"),
-    ("bigint", "acme_min(at)", "acme_timestamp"),
-    ("uuid", "uuidv7_at(at)", "uuidv7_timestamp"),
-    ("objectid", "objectid_min(at)", "objectid_timestamp"),
-    ("ulid", "ulid_max(at)", "ulid_timestamp"),
-];
+use pg_test::{KINDS, Server, Session, define_kinds};
 
 const HOUR: &str = "TIME >= '2026-01-03 12:00Z' AND TIME < '2026-01-03 13:00Z'";
 
@@ -19,20 +8,20 @@ const HOUR: &str = "TIME >= '2026-01-03 12:00Z' AND TIME < '2026-01-03 13:00Z'";
 fn for_each_key(test: impl Fn(&Server, &str)) {
     let server = Server::start("");
     let mut session = server.connect();
-    session.run("SELECT idmint_define_layout('acme', 'js53'); CREATE ROLE app LOGIN");
-    for (kind, make, read) in KEYS {
-        let default = make.replace("_min(at)", "_generate()").replace("_max(at)", "_generate()");
+    define_kinds(&mut session, "now()");
+    session.run("CREATE ROLE app LOGIN");
+    for kind in KINDS.into_iter().filter(|kind| kind.is_whole() && !kind.has_era()) {
+        let (key, family, time) = (kind.key, kind.family, kind.time());
         session.run(&format!(
             "DROP TABLE IF EXISTS events CASCADE;
-             CREATE TABLE events (id {kind} PRIMARY KEY DEFAULT {}, n integer,
-                                  made timestamptz GENERATED ALWAYS AS ({read}(id)) STORED) PARTITION BY RANGE (id);
+             CREATE TABLE events (id {key} PRIMARY KEY DEFAULT {family}_generate(), n integer,
+                                  made timestamptz GENERATED ALWAYS AS ({time}) STORED) PARTITION BY RANGE (id);
              SELECT idmint_create_partitions('events', '2026-01-01Z', '2026-01-06Z', '1 day');
-             INSERT INTO events SELECT {make}, 1
+             INSERT INTO events SELECT {family}_max(at), 1
                FROM generate_series(timestamptz '2026-01-01Z', '2026-01-05 23:59:59Z', '20 s') AS at;
-             ANALYZE events",
-            default.replace("(at)", "(now())")
+             ANALYZE events"
         ));
-        test(&server, &format!("{read}(id)"));
+        test(&server, &time);
     }
 }
 

@@ -51,8 +51,37 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_check_state() IS 'internal: problems of the counters, the watermarks and the node';
 
+CREATE FUNCTION _idmint_check_times() RETURNS SETOF idmint_problem LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH times AS MATERIALIZED (
+        SELECT format('%s.%I', attrelid::regclass, attname) AS object, coalesce(
+                   @extschema@._idmint_time_is_served(attrelid::regclass, attnum),
+                   -- The planner cannot look into such a function.
+                   (SELECT bool_and(false) FROM regexp_matches(adbin::text, ':funcid (\d+)', 'g') AS call
+                      JOIN pg_proc p ON p.oid = call[1]::oid JOIN pg_language l ON l.oid = prolang
+                     WHERE lanispl AND prosrc ~* '(flake|uuidv7|ulid|objectid|typeid)_timestamp')) AS is_served
+          FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) JOIN pg_type t ON t.oid = atttypid
+          JOIN pg_class c ON c.oid = attrelid
+         WHERE attgenerated = 's' AND typcategory = 'D' AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
+           AND NOT EXISTS (SELECT FROM pg_index WHERE (indrelid, indkey[0]) = (attrelid, attnum))
+    ), settings (line) AS (
+        SELECT name || '=' || setting FROM pg_settings
+        UNION ALL
+        SELECT unnest(setconfig) FROM pg_db_role_setting
+         WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+    )
+    SELECT 'warning', 'time_not_served', object, 'It holds a key''s time in a form that the key cannot serve, so queries on it scan the table.',
+           'Generate it from X_timestamp(id), with no zone other than UTC. A TypeID needs a CHECK of its prefix. Or give the column an index.'
+      FROM times WHERE NOT is_served
+    UNION ALL
+    SELECT 'warning', 'time_not_served', object, 'Nothing loads the library, so queries on this column scan the table.',
+           format('Run ALTER DATABASE %I SET session_preload_libraries = idmint as a superuser, and reconnect.', current_database())
+      FROM times WHERE is_served AND NOT EXISTS (SELECT FROM settings WHERE line ~ '^\w+_preload_libraries=.*\midmint\M')
+$$;
+COMMENT ON FUNCTION _idmint_check_times() IS 'internal: generated columns of a key''s time that the key does not serve';
+
 CREATE FUNCTION _idmint_check_edition() RETURNS SETOF idmint_problem LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT * FROM @extschema@._idmint_check_replication()
     UNION ALL SELECT * FROM @extschema@._idmint_check_state()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_times()
 $$;
 COMMENT ON FUNCTION _idmint_check_edition() IS 'internal: the problems that only this edition can have';

@@ -45,6 +45,17 @@ pub fn other_layout(Tree(tree): Tree, column: AttrNumber, own: Layout) -> Option
     found.get()
 }
 
+/// `expr` with the bodies of its SQL functions in their place, unless it needs users' code even so.
+pub fn in_the_open(expr: Expr) -> Option<Expr> {
+    let open = |part: Expr| Routine::find(part.get::<pg_sys::FuncExpr>()?.funcid)?.inlined(part);
+    let is_code = |part: Expr| match part.function().and_then(Routine::find) {
+        Some(routine) if part.has_columns() => !routine.is_harmless(),
+        _ => !part.has_columns() && !is_harmless(part),
+    };
+    let opened = std::iter::successors(Some(expr), |expr| Some(expr.with(&open)));
+    opened.take(MOST_WRAPPERS / 4).find(|expr| !expr.contains(&is_code))
+}
+
 /// The value of a layout argument. Without a `table`, no user's code may compute it.
 fn layout_of(argument: Expr, table: Option<&Table>) -> Option<Layout> {
     let inner = unwrap(argument);

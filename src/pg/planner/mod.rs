@@ -18,6 +18,7 @@ mod pruning;
 mod range;
 mod reading;
 mod rel;
+mod served;
 mod source;
 mod standin;
 mod stored;
@@ -25,4 +26,5 @@ mod support;
 mod time;
 
 pub use hooks::hook_in;
+pub use served::is_served;
 pub use support::{Answer, Request, support};

@@ -74,13 +74,8 @@ impl Stored {
             return None;
         }
         // Folding can run the owner's code, and its failure is none of this query's.
-        let expression = try_as_role(table.relowner, || {
-            // SAFETY: without a planner's state, the function takes any expression.
-            pin_utc(unsafe {
-                Expr::new(pg_sys::eval_const_expressions(std::ptr::null_mut(), written.node()))
-            })
-        })?;
-        let reading = Reading::of(expression, &|_| None).filter(|reading| !reading.has_zone())?;
+        let expression = try_as_role(table.relowner, || folded(written))?;
+        let reading = servable(expression)?;
         let is_private = |part: Expr| {
             part.function().and_then(Routine::find).is_some_and(|routine| !routine.is_public())
         };
@@ -121,6 +116,21 @@ impl Stored {
         let renumbered = |part: Expr| part.get::<pg_sys::Var>().map(|_| own_key);
         Some(other.expression.at(1).with(&renumbered) == self.expression.at(1))
     }
+}
+
+/// A generated column's expression, as the planner sees it.
+pub fn folded(written: Expr) -> Expr {
+    // SAFETY: without a planner's state, the function takes any expression.
+    pin_utc(unsafe {
+        Expr::new(pg_sys::eval_const_expressions(std::ptr::null_mut(), written.node()))
+    })
+}
+
+/// What such an expression holds, if its key can serve that. A zone's rules may have changed since
+/// a row was stored.
+pub fn servable(expression: Expr) -> Option<Reading> {
+    let reading = Reading::of(expression, &|_| None)?;
+    (!reading.has_zone() && reading.time.column().is_some()).then_some(reading)
 }
 
 /// `expr` with an offset of zero for each `AT TIME ZONE 'UTC'`. A session can give that name

@@ -63,7 +63,7 @@ impl Scene {
             1..5 => format!("timestamp{precision}"),
             _ => format!("timestamptz{precision}"),
         };
-        let read = format!("{}_timestamp(id)", kind.family);
+        let read = kind.time();
         let mut indexes = vec![
             random.choice(["(id)", "(id)", "(id DESC)", "(id NULLS FIRST, n)"]).unwrap().into(),
         ];
