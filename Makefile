@@ -42,7 +42,7 @@ lint:
 	@scripts/lint $(PG)
 
 bench:
-	@PROFILE= scripts/with-postgres '$(PG)' cargo run --quiet --locked --package bench -- $(ONLY)
+	@scripts/bench '$(PG)' $(ONLY)
 
 soak:
 	@scripts/soak '$(PG)'

@@ -3,6 +3,7 @@
 //! Arguments choose sections by name; with none, all run.
 
 mod backfill;
+mod bystanders;
 mod calls;
 mod chart;
 mod inserts;
@@ -11,7 +12,9 @@ mod pgbench;
 mod portable;
 mod queries;
 mod sessions;
+mod sorting;
 mod tools;
+mod twins;
 
 use std::time::Instant;
 
@@ -30,12 +33,15 @@ const SETTINGS: &str = "
 
 type Section = fn(&Server);
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 11] = [
     ("calls", calls::run),
     ("limits", limits::run),
     ("sessions", sessions::run),
     ("inserts", inserts::run),
     ("queries", queries::run),
+    ("twins", twins::run),
+    ("bystanders", bystanders::run),
+    ("sorting", sorting::run),
     ("portable", portable::run),
     ("tools", tools::run),
     ("backfill", backfill::run),

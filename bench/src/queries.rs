@@ -1,4 +1,4 @@
-//! Time ranges on the key, and sorting.
+//! Time ranges on the key, against bounds that are written on it.
 
 use pg_test::{Server, Session};
 
@@ -17,7 +17,6 @@ pub fn run(server: &Server) {
         }
     }
     session.run("DROP TABLE events");
-    sorting(&mut session);
 }
 
 /// Rows spread over 30 days.
@@ -101,42 +100,5 @@ fn planning(server: &Server, session: &mut Session) {
             &format!("{:.1} µs", own * 1e6),
             &against,
         );
-    }
-
-    session.run("CREATE TABLE other (id bigint PRIMARY KEY, at timestamptz, n integer)");
-    let query = "SELECT n FROM other WHERE at > '2026-01-01Z' AND n = 5 ORDER BY id LIMIT 10";
-    // Processes differ by a percent or two, so each round takes new ones.
-    let seconds = best_of(100, &["LOAD 'idmint'", ""], |load| {
-        let mut session = server.connect();
-        session.run(load);
-        plan(&mut session, query)
-    });
-    let against = format!("{:.3}x the time without the library", seconds[0] / seconds[1]);
-    row("planning a query that has no ID in it", &format!("{:.1} µs", seconds[0] * 1e6), &against);
-}
-
-/// A million generated keys of each type, shuffled.
-fn sorting(session: &mut Session) {
-    session.run(
-        "SET work_mem = '256MB'; SET maintenance_work_mem = '256MB';
-         CREATE TABLE keys AS
-         SELECT *, uuid::ulid AS ulid, typeid::text AS text
-           FROM (SELECT objectid_nextval() AS objectid, uuidv7_nextval() AS uuid, typeid_generate('user') AS typeid
-                   FROM generate_series(1, 1000000)) AS made
-          ORDER BY random()",
-    );
-    for (what, template) in [
-        ("sort", "SELECT KEY FROM keys ORDER BY KEY OFFSET 1000000"),
-        ("index", "BEGIN; CREATE INDEX ON keys (KEY); ROLLBACK"),
-    ] {
-        let types = ["uuid", "objectid", "ulid", "text", "typeid"];
-        let seconds = best_of(7, &types, |key| time(session, &template.replace("KEY", key)));
-        for (own, other) in [(1, 0), (2, 0), (4, 3)] {
-            row(
-                &format!("{what} 1 million `{}`", types[own]),
-                &format!("{:.0} ms", seconds[own] * 1e3),
-                &format!("{:.2}x the time of `{}`", seconds[own] / seconds[other], types[other]),
-            );
-        }
     }
 }

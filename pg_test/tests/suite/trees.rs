@@ -60,7 +60,7 @@ fn odd_database(server: &Server) -> Session {
 
 #[test]
 fn a_function_s_result_is_cast_to_its_declared_type() {
-    let server = Server::start("");
+    let server = Server::start("session_preload_libraries = idmint");
     let (mut owner, mut admin) = (odd_database(&server), server.connect_as("dbname=shop"));
     for function in ["from_text", "from_enum", "from_domain"] {
         owner.run(&format!(

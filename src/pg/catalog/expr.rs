@@ -18,6 +18,8 @@ pub enum Mark {
     /// The same, as the lower or the upper half of an equality.
     EqualFrom = -4,
     EqualTo = -5,
+    /// The same, as one bound around the arms of an OR.
+    Around = -6,
 }
 
 /// A node of an expression.
@@ -167,7 +169,7 @@ impl Expr {
     pub fn mark(self) -> Option<Mark> {
         let location = self.get::<pg_sys::OpExpr>().map(|comparison| comparison.location);
         let location = location.or_else(|| Some(self.get::<pg_sys::NullTest>()?.location))?;
-        let marks = [Mark::Between, Mark::Implied, Mark::EqualFrom, Mark::EqualTo];
+        let marks = [Mark::Between, Mark::Implied, Mark::EqualFrom, Mark::EqualTo, Mark::Around];
         marks.into_iter().find(|&mark| mark as i32 == location)
     }
 

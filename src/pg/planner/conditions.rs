@@ -10,7 +10,7 @@ use pgrx::pg_sys::{self, BTEqualStrategyNumber, NodeTag};
 use super::range::{Limit, Range};
 use super::reading::Reading;
 use super::source::Source;
-use super::time::strategy_of;
+use super::time::{is_lower_bound, strategy_of};
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::oids;
 
@@ -227,7 +227,33 @@ fn of_or(source: &Source, condition: Expr) -> Option<Found> {
         arms[place] =
             all.iter().flat_map(|implied| &implied.bounds).chain(others).copied().collect();
     }
-    any_of(arms, subject)
+    let around = (arms.len() <= 8).then(|| around(source, &arms)).flatten();
+    let mut found = any_of(arms, subject)?;
+    found.bounds.extend(around);
+    Some(found)
+}
+
+/// One bound for `arms` that all end on just one side, as those of "the page before this row" do.
+/// An OR cannot start a scan in order, and this can.
+fn around(source: &Source, arms: &[Vec<Expr>]) -> Option<Expr> {
+    let operator = |bound: Expr| {
+        bound.mark().filter(|&mark| mark != Mark::Between)?;
+        Some((bound.get::<pg_sys::OpExpr>()?.opno, bound.arguments()[0]))
+    };
+    let in_all = |&first: &Expr| {
+        let own = operator(first)?;
+        let limit = |arm: &Vec<Expr>| {
+            Some(arm.iter().find(|&&bound| operator(bound) == Some(own))?.arguments()[1])
+        };
+        Some((own, arms.iter().map(limit).collect::<Option<Vec<_>>>()?))
+    };
+    let [((operator, key), limits)] = &*arms[0].iter().filter_map(in_all).collect::<Vec<_>>()
+    else {
+        return None;
+    };
+    let outwards = if is_lower_bound(*operator, *key) { IS_LEAST } else { IS_GREATEST };
+    let limit = limits.iter().copied().reduce(|one, other| one.extreme(outwards, other))?;
+    Some(key.compare(*operator, source.rel.fold(limit), Mark::Around))
 }
 
 fn of_parts(source: &Source, parts: &[Expr]) -> Vec<Implied> {

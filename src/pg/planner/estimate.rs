@@ -6,7 +6,7 @@ use pgrx::pg_sys::{self, ParamPathInfo, Path};
 use super::bounds::Bounds;
 use super::clause::Clause;
 use super::rel::Rel;
-use crate::pg::catalog::expr::Expr;
+use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::items;
 
 /// Makes the estimates of a table's conditions and of their `bounds` agree.
@@ -27,10 +27,9 @@ pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
         let is_other =
             |clause: &&Clause| unknown.iter().all(|found| !found.sources.contains(clause));
         let others = rel.restrictions().iter().filter(is_other);
-        count_anew(
-            rel,
-            share_of(rel, others.chain(unknown.iter().flat_map(|found| &found.clauses)).copied()),
-        );
+        let lent = unknown.iter().flat_map(|found| &found.clauses);
+        let lent = lent.filter(|clause| clause.condition().mark() != Some(Mark::Around));
+        count_anew(rel, share_of(rel, others.chain(lent).copied()));
     }
 }
 

@@ -71,9 +71,7 @@ impl Time {
 
     /// The B-tree family of the key's type.
     pub fn family(self) -> Oid {
-        let wanted = pg_sys::TYPECACHE_BTREE_OPFAMILY as _;
-        // SAFETY: a catalog lookup, inside the caller's transaction.
-        unsafe { (*pg_sys::lookup_type_cache(self.key.type_oid(), wanted)).btree_opf }
+        family_of(self.key)
     }
 
     /// The operator of that family for a `strategy`.
@@ -90,6 +88,19 @@ impl PartialEq for Time {
             && self.layout.map(|(layout, _)| layout) == other.layout.map(|(layout, _)| layout)
             && self.key == other.key
     }
+}
+
+fn family_of(key: Expr) -> Oid {
+    let wanted = pg_sys::TYPECACHE_BTREE_OPFAMILY as _;
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    unsafe { (*pg_sys::lookup_type_cache(key.type_oid(), wanted)).btree_opf }
+}
+
+/// Whether an `operator` is the `key`'s `>=`.
+pub fn is_lower_bound(operator: Oid, key: Expr) -> bool {
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    let strategy = unsafe { pg_sys::get_op_opfamily_strategy(operator, family_of(key)) };
+    strategy as u32 == pg_sys::BTGreaterEqualStrategyNumber
 }
 
 /// The B-tree strategy of an operator that compares dates and times: 1 to 5 for `<`, `<=`, `=`,

@@ -139,6 +139,7 @@ impl Writer<'_> {
                 format!("{family}_between({table}.id, {since}, {})", self.near())
             }
             10..13 => format!("({limit} {operator} {time})"),
+            13 => format!("({time} {operator} {limit} OR {time} = {second} AND {table}.n < 50)"),
             _ => format!("({time} {operator} {limit})"),
         }
     }
