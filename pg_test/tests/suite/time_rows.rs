@@ -90,7 +90,7 @@ fn citus_reads_the_query_as_it_was_written() {
         &*format!(
             "CREATE TABLE users ({COLUMNS}, PRIMARY KEY (id)); CREATE TABLE orders ({COLUMNS})"
         ),
-        "CREATE ROLE app",
+        "CREATE ROLE app LOGIN",
         "GRANT SELECT (n, at) ON users, orders TO app",
         &format!("CREATE TABLE parted ({COLUMNS}) PARTITION BY RANGE (id)"),
         "CREATE TABLE early PARTITION OF parted FOR VALUES FROM (MINVALUE) TO (snowflake_min('2026-01-02'))",

@@ -227,33 +227,30 @@ fn of_or(source: &Source, condition: Expr) -> Option<Found> {
         arms[place] =
             all.iter().flat_map(|implied| &implied.bounds).chain(others).copied().collect();
     }
-    let around = (arms.len() <= 8).then(|| around(source, &arms)).flatten();
+    let around = (arms.len() <= 8).then(|| around(source, &arms));
     let mut found = any_of(arms, subject)?;
-    found.bounds.extend(around);
+    found.bounds.extend(around.into_iter().flatten());
     Some(found)
 }
 
-/// One bound for `arms` that all end on just one side, as those of "the page before this row" do.
-/// An OR cannot start a scan in order, and this can.
-fn around(source: &Source, arms: &[Vec<Expr>]) -> Option<Expr> {
+/// The bounds that hold for all `arms`, such as those of "the page before this row". An OR cannot
+/// start a scan in order, and these can.
+fn around(source: &Source, arms: &[Vec<Expr>]) -> Vec<Expr> {
     let operator = |bound: Expr| {
         bound.mark().filter(|&mark| mark != Mark::Between)?;
         Some((bound.get::<pg_sys::OpExpr>()?.opno, bound.arguments()[0]))
     };
-    let in_all = |&first: &Expr| {
-        let own = operator(first)?;
+    let widened = |&first: &Expr| {
+        let own @ (comparison, key) = operator(first)?;
         let limit = |arm: &Vec<Expr>| {
             Some(arm.iter().find(|&&bound| operator(bound) == Some(own))?.arguments()[1])
         };
-        Some((own, arms.iter().map(limit).collect::<Option<Vec<_>>>()?))
+        let outwards = if is_lower_bound(comparison, key) { IS_LEAST } else { IS_GREATEST };
+        let limits = arms.iter().map(limit).collect::<Option<Vec<_>>>()?;
+        let limit = limits.into_iter().reduce(|one, other| one.extreme(outwards, other))?;
+        Some(key.compare(comparison, source.rel.fold(limit), Mark::Around))
     };
-    let [((operator, key), limits)] = &*arms[0].iter().filter_map(in_all).collect::<Vec<_>>()
-    else {
-        return None;
-    };
-    let outwards = if is_lower_bound(*operator, *key) { IS_LEAST } else { IS_GREATEST };
-    let limit = limits.iter().copied().reduce(|one, other| one.extreme(outwards, other))?;
-    Some(key.compare(*operator, source.rel.fold(limit), Mark::Around))
+    arms[0].iter().filter_map(widened).collect()
 }
 
 fn of_parts(source: &Source, parts: &[Expr]) -> Vec<Implied> {

@@ -43,7 +43,7 @@ fn prepare(server: &Server) -> Session {
     let mut session = server.connect();
     define_kinds(&mut session, CHANGES[0].1);
     session.run(&format!(
-        "CREATE ROLE app; CREATE ROLE reader; CREATE EXTENSION postgres_fdw;
+        "CREATE ROLE app LOGIN; CREATE ROLE reader LOGIN; CREATE EXTENSION postgres_fdw;
          CREATE SERVER itself FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{}', dbname 'postgres', extensions 'idmint');
          CREATE USER MAPPING FOR PUBLIC SERVER itself OPTIONS (user 'postgres', password_required 'false')",
         server.host()
