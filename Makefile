@@ -45,7 +45,7 @@ bench:
 	@scripts/bench '$(PG)' $(ONLY)
 
 soak:
-	@scripts/soak '$(PG)'
+	@ONLY='$(ONLY)' scripts/soak '$(PG)'
 
 fuzz:
 	@scripts/fuzz

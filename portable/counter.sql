@@ -9,23 +9,6 @@
 CREATE SEQUENCE idmint_counter_@tick@ INCREMENT 8796093022208 MINVALUE 0 CYCLE;
 CREATE SEQUENCE idmint_mark_@tick@;
 
--- Everyone may read both, and take a value. Whatever more default privileges gave is taken back.
-DO $$
-DECLARE
-    role text;
-BEGIN
-    FOR role IN
-        SELECT DISTINCT CASE WHEN grantee = 0::oid THEN 'PUBLIC' ELSE grantee::regrole::text END
-          FROM pg_catalog.pg_class, pg_catalog.aclexplode(relacl)
-         WHERE oid = 'idmint_mark_@tick@'::regclass::oid AND grantee <> relowner
-    LOOP
-        EXECUTE pg_catalog.concat('REVOKE ALL ON SEQUENCE idmint_counter_@tick@, idmint_mark_@tick@ FROM ', role);
-    END LOOP;
-END
-$$;
-GRANT SELECT, USAGE ON SEQUENCE idmint_counter_@tick@ TO PUBLIC;
-GRANT SELECT ON SEQUENCE idmint_mark_@tick@ TO PUBLIC;
-
 -- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
 -- further than some layout would.
 CREATE FUNCTION _idmint_catch_up_@tick@(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
@@ -64,22 +47,3 @@ EXCEPTION WHEN SQLSTATE 'IDM01' THEN
     RETURN value;
 END
 $$;
-
--- An ID without its node. A value is kept if its sequence and time fit the layout, and the clock has not passed its tick.
---
--- This is one expression, which the planner inlines and folds. It has no variable, so currval reads the value again. Each
--- transaction pays for setting up the operators that remain, so the usual order of fields has a shorter form.
-CREATE FUNCTION _idmint_next_@tick@(shape idmint_shape) RETURNS bigint VOLATILE
-    RETURN CASE
-        WHEN nextval('idmint_counter_@tick@') - shape.first_end
-                 & ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)) = 0
-             AND (currval('idmint_counter_@tick@') & 8796093022207)::float8
-                 > greatest(date_part('epoch'::text, clock_timestamp()) * (1000 / @tick@)::float8, shape.first_end - 1)
-          OR _idmint_catch_up_@tick@(shape.name, shape.first_end, shape.last_end, shape.last_sequence) IS NOT NULL
-        THEN CASE
-            WHEN shape.sequence_shift = 0 AND shape.time_shift > 20
-            THEN currval('idmint_counter_@tick@') - shape.first_end << shape.time_shift | (currval('idmint_counter_@tick@') >> 43)
-            ELSE (currval('idmint_counter_@tick@') & 8796093022207) - shape.first_end << shape.time_shift
-                 | (currval('idmint_counter_@tick@') >> 43 << shape.sequence_shift)
-        END
-    END;

@@ -5,7 +5,7 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifi
     SELECT class, object, kind, objects.name, identity, made, owner FROM (
         SELECT tableoid, oid, CASE prokind WHEN 'p' THEN 'PROCEDURE' ELSE 'FUNCTION' END, proname, pronamespace, xmin, proowner FROM pg_proc
         UNION ALL SELECT tableoid, oid, 'TYPE', typname, typnamespace, xmin, typowner FROM pg_type
-        UNION ALL SELECT tableoid, oid, 'SEQUENCE', relname, relnamespace, xmin, relowner FROM pg_class
+        UNION ALL SELECT tableoid, oid, CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END, relname, relnamespace, xmin, relowner FROM pg_class
         UNION ALL SELECT tableoid, oid, 'OPERATOR', oprname, oprnamespace, xmin, oprowner FROM pg_operator
     ) AS objects (class, object, kind, name, namespace, made, owner), pg_identify_object(class, object, 0)
      WHERE namespace = '@extschema@'::regnamespace
@@ -15,9 +15,10 @@ $$;
 -- Users may have operators and aggregates of the same names as ours, so those are matched by their OID alone.
 CREATE FUNCTION _idmint_dump_lines(identities text[]) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT unnest(ARRAY[concat('; ', class, ' ', object, ' '), concat(' SEQUENCE SET ', schema, ' ', name, ' ')]
+    SELECT unnest(ARRAY[concat('; ', class, ' ', object, ' '), concat(' SEQUENCE SET ', schema, ' ', name, ' '),
+                        concat(' TABLE DATA ', schema, ' ', name, ' ')]
                   || CASE WHEN kind <> 'OPERATOR' AND name NOT IN ('min', 'max')
-                          THEN ARRAY[concat(' ', schema, ' ', kind, ' ', name, CASE WHEN kind IN ('TYPE', 'SEQUENCE') THEN ' ' ELSE '(' END)]
+                          THEN ARRAY[concat(' ', schema, ' ', kind, ' ', name, CASE WHEN kind IN ('TYPE', 'SEQUENCE', 'TABLE') THEN ' ' ELSE '(' END)]
                      END)
       FROM @extschema@._idmint_objects(), unnest(parse_ident('@extschema@')) AS schema
      WHERE identity = ANY (identities) OR name = 'idmint_dump_filter'

@@ -38,10 +38,11 @@ BEGIN
     ELSIF installed IS NOT NULL THEN
         EXECUTE format('SELECT array_agg(substring(line FROM ''^; [0-9]+ ([0-9]+) $'')::oid) FROM %s.idmint_dump_filter() AS line', schema)
            INTO ours;
-        -- An update replaces the functions and comments, and leaves out every other statement.
-        SELECT string_agg(regexp_replace(statement, '^CREATE', 'CREATE OR REPLACE'), E'\n' ORDER BY n) INTO script
+        -- An update replaces the functions and comments, adds the missing types, and leaves out every other statement.
+        SELECT string_agg(regexp_replace(statement, '^CREATE(?! TYPE)', 'CREATE OR REPLACE'), E'\n' ORDER BY n) INTO script
           FROM regexp_split_to_table(script, E'\n(?=(CREATE|COMMENT|ALTER|GRANT|REVOKE|DO) )') WITH ORDINALITY AS s (statement, n)
-         WHERE statement ~ '^(CREATE (FUNCTION|PROCEDURE|VIEW)|COMMENT) ';
+         WHERE statement ~ '^(CREATE (FUNCTION|PROCEDURE|VIEW)|COMMENT) '
+            OR statement ~ '^CREATE TYPE ' AND to_regtype(schema || '.' || substring(statement FROM '^CREATE TYPE ([a-z_]+)')) IS NULL;
     END IF;
 
     PERFORM set_config('search_path', schema || ', pg_temp', true);
@@ -52,7 +53,9 @@ BEGIN
         END IF;
     END LOOP;
     EXECUTE pg_catalog.replace(script, '@extschema@'::text, schema);
+    PERFORM _idmint_keep_in_dumps();
     PERFORM _idmint_record_objects(ours);
+    PERFORM _idmint_mend_rights(ours), _idmint_mend_counters();
     PERFORM pg_catalog.set_config('search_path', path, true), pg_catalog.set_config('check_function_bodies', checks, true);
 END
 $install$;

@@ -11,16 +11,19 @@ CREATE TYPE idmint_shape AS (
     first_end bigint, last_end bigint
 );
 
+CREATE FUNCTION _idmint_presets() RETURNS jsonb IMMUTABLE PARALLEL SAFE RETURN '{
+    "twitter": [1288834974657, 1, 41, 10, 5, 12, false, false], "discord": [1420070400000, 1, 41, 10, 5, 12, false, false],
+    "instagram": [1314220021721, 1, 40, 13, 13, 10, false, false], "mastodon": [0, 1, 47, 0, 0, 16, false, false],
+    "pgedge": [1672531200000, 1, 41, 10, 10, 12, false, false], "js53": [1735689600000, 1, 41, 5, 5, 7, false, false],
+    "tsid": [1577836800000, 1, 41, 10, 5, 12, false, true], "sonyflake": [1409529600000, 10, 39, 16, 16, 8, true, false],
+    "sonyflake_v2": [1735689600000, 10, 39, 16, 16, 8, true, false]}'::jsonb;
+
+-- The definer's rights serve only to look into this schema.
 CREATE FUNCTION _idmint_shape_of(layout id_layout, changes jsonb DEFAULT '{}') RETURNS idmint_shape
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     keys constant text[] := '{epoch_ms, tick_ms, time_bits, node_bits, worker_bits, sequence_bits, sequence_first, era}'::text[];
-    presets constant jsonb := '{
-        "twitter": [1288834974657, 1, 41, 10, 5, 12, false, false], "discord": [1420070400000, 1, 41, 10, 5, 12, false, false],
-        "instagram": [1314220021721, 1, 40, 13, 13, 10, false, false], "mastodon": [0, 1, 47, 0, 0, 16, false, false],
-        "pgedge": [1672531200000, 1, 41, 10, 10, 12, false, false], "js53": [1735689600000, 1, 41, 5, 5, 7, false, false],
-        "tsid": [1577836800000, 1, 41, 10, 5, 12, false, true], "sonyflake": [1409529600000, 10, 39, 16, 16, 8, true, false],
-        "sonyflake_v2": [1735689600000, 10, 39, 16, 16, 8, true, false]}'::jsonb;
+    presets constant jsonb := @extschema@._idmint_presets();
     name text := CASE WHEN octet_length(layout) <= 1024 THEN lower(btrim(layout, E' \t\r\n')) END;
     options jsonb := '{}';
     fields jsonb;

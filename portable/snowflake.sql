@@ -3,24 +3,15 @@
 CREATE DOMAIN snowflake AS bigint;
 
 CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
-    RETURN _idmint_generate(_idmint_shape_of(layout), NULL);
-
--- Inlining the generator costs more than an INSERT, and many ORMs have each INSERT planned anew. PL/pgSQL inlines it once a
--- session. The definer's rights serve only to look into this schema. Names are qualified and exact, so no search path matters.
-CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN @extschema@.snowflake_nextval('twitter'::@extschema@.id_layout);
-END
-$$;
+    RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
 
 CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN _idmint_next_twitter()
-                ELSE _idmint_generate(_idmint_shape_of(layout), node) END;
+    RETURN _idmint_mint(_idmint_recipe_for(layout), node);
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
-    SELECT _idmint_generate(shape, NULL)
-      FROM _idmint_shape_of(layout) AS shape, generate_series(1, CASE
+    SELECT _idmint_mint(recipe, NULL)
+      FROM _idmint_recipe_for(layout) AS recipe, generate_series(1, CASE
                WHEN count BETWEEN 0 AND 100000000 THEN count
                ELSE _idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
 END;

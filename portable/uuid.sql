@@ -6,19 +6,26 @@ CREATE FUNCTION _idmint_uuid(millis bigint, rest text) RETURNS uuid IMMUTABLE PA
 CREATE FUNCTION _idmint_millis(at timestamptz) RETURNS bigint IMMUTABLE PARALLEL SAFE
     RETURN _idmint_nearest_tick(at, 0, 1, 281474976710655);
 
-CREATE FUNCTION uuidv7_at(at timestamptz) RETURNS uuid VOLATILE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+-- A volatile PL/pgSQL function fails in the parallel plan of a CREATE TABLE AS. So this one is given its random bits.
+CREATE FUNCTION _idmint_uuidv7(at timestamptz, random uuid) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
 DECLARE
     micros constant numeric := extract(epoch FROM at) * 1000000;
 BEGIN
     IF micros NOT BETWEEN 0 AND 281474976710655999 THEN
         RAISE 'time % is out of range for a UUIDv7', at USING ERRCODE = 'datetime_field_overflow';
     END IF;
-    RETURN (lpad(to_hex(micros::bigint / 1000 << 16 | 28672 | micros::bigint % 1000 * 4096 / 1000), 16, '0')
-            || right(gen_random_uuid()::text, 17))::uuid;
+    RETURN (lpad(to_hex(micros::bigint / 1000 << 16 | 28672 | micros::bigint % 1000 * 4096 / 1000), 16, '0') || right(random::text, 17))::uuid;
 END
 $$;
 
-CREATE FUNCTION uuidv7_generate() RETURNS uuid VOLATILE PARALLEL SAFE RETURN uuidv7_at(clock_timestamp());
+-- This one keeps its language, for statements that run through an update, and so has to forgo parallel plans.
+CREATE FUNCTION uuidv7_at(at timestamptz) RETURNS uuid VOLATILE STRICT PARALLEL UNSAFE SECURITY DEFINER LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN @extschema@._idmint_uuidv7(at, pg_catalog.gen_random_uuid());
+END
+$$;
+
+CREATE FUNCTION uuidv7_generate() RETURNS uuid VOLATILE PARALLEL SAFE RETURN _idmint_uuidv7(clock_timestamp(), gen_random_uuid());
 CREATE FUNCTION uuidv7_nextval() RETURNS uuid VOLATILE PARALLEL SAFE RETURN uuidv7_generate();
 CREATE FUNCTION uuidv7() RETURNS uuid VOLATILE PARALLEL SAFE RETURN uuidv7_generate();
 CREATE FUNCTION uuidv4() RETURNS uuid VOLATILE PARALLEL SAFE RETURN gen_random_uuid();

@@ -22,26 +22,37 @@ const PASTED: &str = "
     END
     $$";
 
+/// The default that the manual teaches, another preset, a named layout, and the older name.
+const GENERATORS: [&str; 4] = [
+    "snowflake_generate()",
+    "snowflake_generate('js53')",
+    "acme_generate()",
+    "snowflake_nextval()",
+];
+
 pub fn run(server: &Server) {
     let mut session = server.portable_database_of("owner", "portable", "public");
     session.run(PASTED);
-    let generators = ["snowflake_nextval()", "snowflake_generate()"];
-    let cases = [generators[0], generators[1], "nextval('plain')", "pasted()", "1"];
+    session.run("SELECT idmint_define_layout('acme', make_id_layout(epoch => '2020-01-01Z'))");
+    // js53 has a ceiling of 128 IDs a millisecond, so in bulk another preset stands in for it.
+    let bulk = GENERATORS.map(|generator| generator.replace("js53", "discord"));
+    let mut cases = vec!["1", "nextval('plain')", "pasted()"];
+    cases.extend(bulk.iter().map(String::as_str));
     let seconds = best_of(15, &cases, |call| time(&mut session, &calls(call, CALLS)));
-    let cost = |case: usize| (seconds[case] - seconds[4]) / f64::from(CALLS);
-    for (case, generator) in generators.iter().enumerate() {
+    let cost = |case: usize| (seconds[case] - seconds[0]) / f64::from(CALLS);
+    for (case, generator) in (3..).zip(&bulk) {
         row(
             &format!("SQL-only `{generator}`"),
             &format!("{:.0} ns", cost(case) * 1e9),
             &format!(
                 "{:.1}x the time of `nextval`; {:.1}x faster than Instagram's kind",
-                cost(case) / cost(2),
-                cost(3) / cost(case)
+                cost(case) / cost(1),
+                cost(2) / cost(case)
             ),
         );
     }
-    for (clients, prepared, turns) in [(1, true, 9), (8, true, 27), (8, false, 9)] {
-        let load = Load { database: "portable", clients, prepared, turns };
-        load.compare(server, "SQL-only INSERT", &generators);
+    for (prepared, generators) in [(true, &GENERATORS[..1]), (false, &GENERATORS)] {
+        let load = Load { database: "portable", clients: 8, prepared, turns: 9 };
+        load.compare(server, "SQL-only INSERT", generators);
     }
 }

@@ -45,9 +45,6 @@ fn everyday(session: &mut Session) {
         &format!("{least:.2}x"),
         "the twin's time, at worst",
     );
-    if std::env::var_os("V").is_some() {
-        eprintln!("{ratios:.2?}");
-    }
 }
 
 fn one_day(session: &mut Session) {

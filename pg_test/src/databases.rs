@@ -22,7 +22,44 @@ pub fn portable_script() -> &'static str {
     &SCRIPT
 }
 
+/// One of the two editions of idmint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edition {
+    /// The extension.
+    Native,
+    /// The SQL-only edition.
+    Portable,
+}
+
+/// Makes two tests of each of these functions, which take an [`Edition`].
+#[macro_export]
+macro_rules! both_editions {
+    ($($name:ident),+ $(,)?) => {
+        $(mod $name {
+            #[test]
+            fn native() {
+                super::$name($crate::Edition::Native);
+            }
+
+            #[test]
+            fn sql_only() {
+                super::$name($crate::Edition::Portable);
+            }
+        })+
+    };
+}
+
 impl Server {
+    /// The database `shop` of the role `owner`, with either edition and the server's node.
+    pub fn shop(&self, edition: Edition) -> Session {
+        if edition == Edition::Native {
+            return self.database_of("owner", "shop");
+        }
+        let mut owner = self.portable_database_of("owner", "shop", "public");
+        owner.run("SELECT idmint_set_node(node::integer) FROM current_setting('idmint.node_id', true) AS node WHERE node <> ''");
+        owner
+    }
+
     /// Creates a database that belongs to an ordinary role, and has nothing in it.
     pub fn empty_database_of(&self, role: &str, name: &str) -> Session {
         let mut admin = self.connect();

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-pub use databases::{VERSION, portable_script};
+pub use databases::{Edition, VERSION, portable_script};
 pub use kinds::{KINDS, Kind, define_kinds};
 pub use pooler::Pooler;
 pub use server::{Server, Stop};

@@ -6,8 +6,9 @@ DECLARE
     hint text;
 BEGIN
     RETURN @extschema@._idmint_tick(layout) + CASE
-        WHEN is_opaque THEN @extschema@.snowflake_timestamp(
-            @extschema@._idmint_as_owner(tbl, @extschema@._idmint_newest_query(tbl, attnum, layout))::bigint, layout)
+        WHEN is_opaque AND @extschema@._idmint_can_act_as((SELECT relowner FROM pg_class WHERE oid = tbl))
+        THEN @extschema@.snowflake_timestamp(@extschema@._idmint_as_owner(
+            tbl, @extschema@._idmint_reading(tbl, NULL) || @extschema@._idmint_newest_query(tbl, attnum, layout))::bigint, layout)
         ELSE @extschema@._idmint_newest_id(tbl, attnum, layout) END;
 EXCEPTION WHEN others THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
@@ -43,7 +44,7 @@ BEGIN
             DETAIL = format('The newest ID in column "%s" is of %s.', newest.col, newest.passed),
             HINT = 'Check the clock and the column''s layout. To go there all the same, pass the time to idmint_advance.';
     END IF;
-    PERFORM @extschema@.idmint_advance(newest.passed);
+    PERFORM @extschema@._idmint_advance_to(newest.passed);
     RETURN newest.passed;
 END
 $$;

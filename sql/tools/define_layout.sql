@@ -31,7 +31,7 @@ BEGIN
                 HINT = 'Choose another name, or drop those functions first.';
         END IF;
         EXECUTE format('CREATE FUNCTION %1$I.%2$I() RETURNS %3$s IMMUTABLE PARALLEL SAFE RETURN %4$s;
-                        COMMENT ON FUNCTION %1$I.%2$I() IS ''a named ID layout''',
+                        COMMENT ON FUNCTION %1$I.%2$I() IS ''a named ID layout''; GRANT EXECUTE ON FUNCTION %1$I.%2$I() TO PUBLIC',
                        schema, prefix || '_layout', pg_typeof(layout), literal);
     END IF;
 
@@ -63,7 +63,8 @@ BEGIN
         EXECUTE format('CREATE FUNCTION %s(%s) RETURNS %s %s BEGIN ATOMIC SELECT %s %s(%s); END',
                        member.twin, member.declared, pg_get_function_result(member.oid),
                        member.kind, member.columns, member.original, member.passed);
-        EXECUTE format('COMMENT ON FUNCTION %s(%s) IS %L', member.twin, member.types, obj_description(member.oid, 'pg_proc'));
+        EXECUTE format('COMMENT ON FUNCTION %1$s(%2$s) IS %3$L; GRANT EXECUTE ON FUNCTION %1$s(%2$s) TO PUBLIC',
+                       member.twin, member.types, obj_description(member.oid, 'pg_proc'));
     END LOOP;
 END
 $$;

@@ -75,7 +75,7 @@ COMMENT ON FUNCTION _idmint_opaque_tables() IS 'internal: the tables whose rows 
 -- With ONLY, TimescaleDB would leave compressed rows out.
 CREATE FUNCTION _idmint_newest_query(tbl regclass, attnum smallint, layout id_layout) RETURNS text
 STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT @extschema@._idmint_reading(tbl, NULL) || format(
+    SELECT format(
                'SELECT coalesce((SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I < ''0'' AND %3$L),
                                 (SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I BETWEEN ''0'' AND %4$L))::bigint',
                attname, CASE WHEN relhassubclass THEN 'ONLY ' ELSE '' END || tbl, @extschema@._idmint_has_era(layout),

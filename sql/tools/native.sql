@@ -49,3 +49,6 @@ COMMENT ON FUNCTION _idmint_ids_ahead(regclass, smallint, id_layout)
 
 CREATE FUNCTION _idmint_demand_right(routine regprocedure) RETURNS void LANGUAGE sql AS '';
 COMMENT ON FUNCTION _idmint_demand_right(regprocedure) IS 'internal: nothing, since the rights on an extension''s functions survive a restore';
+
+CREATE FUNCTION _idmint_advance_to(at timestamptz) RETURNS void RETURN idmint_advance(at);
+COMMENT ON FUNCTION _idmint_advance_to(timestamptz) IS 'internal: idmint_advance, for a caller whose right has been checked';

@@ -2,15 +2,15 @@
 
 use std::thread;
 
-use pg_test::{Server, Session, eventually};
+use pg_test::{Edition, Server, Session, both_editions, eventually};
 
 use crate::load::{cancel_when_waiting, meanwhile};
 
 const FILL: &str = "CALL idmint_backfill('t', 'id', 'at', batch_size => 1000)";
 
 /// A table `t` of `rows` rows without an ID, whose times are `at`.
-fn table(server: &Server, rows: u32, at: &str) -> Session {
-    let mut owner = server.database_of("owner", "shop");
+fn table(server: &Server, edition: Edition, rows: u32, at: &str) -> Session {
+    let mut owner = server.shop(edition);
     owner.run(&format!(
         "CREATE TABLE t AS SELECT n, NULL::bigint AS id, {at} AS at FROM generate_series(1, {rows}) AS n;
          ALTER TABLE t ALTER id SET DEFAULT snowflake_nextval()"
@@ -26,10 +26,9 @@ fn assert_distinct_and_in_order(session: &mut Session, table: &str, id: &str) {
     assert_eq!(outcome, "t|t", "{id}");
 }
 
-#[test]
-fn rows_of_one_time_take_the_nearest_free_ids() {
+fn rows_of_one_time_take_the_nearest_free_ids(edition: Edition) {
     let server = Server::start("idmint.node_id = 5");
-    let mut owner = table(&server, 10_000, "'2020-01-01Z'::timestamptz");
+    let mut owner = table(&server, edition, 10_000, "'2020-01-01Z'::timestamptz");
     // 2,288 IDs are taken, so the rows need exactly the rest of three ticks.
     owner.run(
         "INSERT INTO t (id) SELECT snowflake_make('2020-01-01Z'::timestamptz + n % 2 * interval '1 ms', 5, n)
@@ -42,10 +41,9 @@ fn rows_of_one_time_take_the_nearest_free_ids() {
     assert_eq!(owner.notices().last().unwrap(), "NOTICE: filled 10000 of 10000 rows");
 }
 
-#[test]
-fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
+fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump(edition: Edition) {
     let server = Server::start("timezone = 'Asia/Tokyo'");
-    let mut owner = server.database_of("owner", "shop");
+    let mut owner = server.shop(edition);
     owner.run(
         r#"CREATE TABLE "Old rows" (n integer, "S" sonyflake, era bigint, u uuid, o objectid, l ulid, at timestamp)
                PARTITION BY HASH (n);
@@ -58,12 +56,8 @@ fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
     );
     for (arguments, id, time) in [
         ("'S', 'at', 9, 'sonyflake'", r#""S""#, r#"sonyflake_timestamp("S")"#),
-        (
-            "'era', 'at', layout => eras_layout()",
-            r#"base62_encode(era) COLLATE "C""#,
-            "eras_timestamp(era)",
-        ),
-        ("'U', ' AT '", "u", "uuid_timestamp(u)"),
+        ("'era', 'at', layout => eras_layout()", "era # (1::bigint << 63)", "eras_timestamp(era)"),
+        ("'U', ' AT '", "u", "uuidv7_timestamp(u)"),
         ("'o', 'at'", "o", "objectid_timestamp(o)"),
         ("'l', 'at'", "l", "ulid_timestamp(l)"),
     ] {
@@ -81,10 +75,9 @@ fn every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump() {
     assert_eq!(server.dump_and_restore("owner", "shop", "restored").text(all), owner.text(all));
 }
 
-#[test]
-fn rows_of_this_very_moment_never_meet_live_inserts() {
+fn rows_of_this_very_moment_never_meet_live_inserts(edition: Edition) {
     let server = Server::start("");
-    let mut owner = table(&server, 0, "now()");
+    let mut owner = table(&server, edition, 0, "now()");
     owner.run("ALTER TABLE t ALTER id SET DEFAULT sonyflake_nextval()");
     let mut live = server.connect_as("dbname=shop");
     meanwhile(
@@ -99,11 +92,10 @@ fn rows_of_this_very_moment_never_meet_live_inserts() {
     assert!(owner.holds("count(DISTINCT id) = count(*) FROM t"));
 }
 
-#[test]
-fn it_waits_for_a_transaction_that_may_hold_an_id_of_the_rows_ticks() {
+fn it_waits_for_a_transaction_that_may_hold_an_id_of_the_rows_ticks(edition: Edition) {
     let server = Server::start("");
-    let mut owner = table(&server, 10, "'2020-01-01Z'::timestamptz");
-    let mut live = server.connect_as("dbname=shop");
+    let mut owner = table(&server, edition, 10, "'2020-01-01Z'::timestamptz");
+    let mut live = server.connect_as("dbname=shop user=owner");
     let at = live
         .text("BEGIN; INSERT INTO t DEFAULT VALUES RETURNING snowflake_timestamp(id) + '0.000999'");
     // For rows older than that transaction there is nothing to wait for.
@@ -123,10 +115,10 @@ fn it_waits_for_a_transaction_that_may_hold_an_id_of_the_rows_ticks() {
     assert_eq!(owner.int("SELECT count(DISTINCT id) FROM t"), 12);
 }
 
-#[test]
-fn it_can_be_cancelled_and_resumed_and_holds_no_lock_between_batches() {
+fn it_can_be_cancelled_and_resumed_and_holds_no_lock_between_batches(edition: Edition) {
     let server = Server::start("");
-    let mut owner = table(&server, 10_000, "'2020-01-01Z'::timestamptz + n / 700 * interval '1 s'");
+    let mut owner =
+        table(&server, edition, 10_000, "'2020-01-01Z'::timestamptz + n / 700 * interval '1 s'");
     let mut other = server.connect_as("dbname=shop");
     other.run("BEGIN; SELECT FROM t WHERE n = 5000 FOR UPDATE");
     cancel_when_waiting(&server, &mut owner, FILL, "Lock");
@@ -149,10 +141,9 @@ fn it_can_be_cancelled_and_resumed_and_holds_no_lock_between_batches() {
     assert_distinct_and_in_order(&mut owner, "t", "id");
 }
 
-#[test]
-fn bad_input_is_refused_before_any_change() {
+fn bad_input_is_refused_before_any_change(edition: Edition) {
     let server = Server::start("");
-    let mut owner = table(&server, 3000, "'2020-01-01Z'::timestamptz");
+    let mut owner = table(&server, edition, 3000, "'2020-01-01Z'::timestamptz");
     for (time, sqlstate) in
         [("NULL", "22004"), ("now() + '1 hour'", "22008"), ("'2000-01-01Z'", "22008")]
     {
@@ -182,10 +173,9 @@ fn bad_input_is_refused_before_any_change() {
     assert_eq!(owner.int("SELECT count(id) FROM t"), 0);
 }
 
-#[test]
-fn the_layout_is_that_of_the_default_or_else_of_the_type() {
+fn the_layout_is_that_of_the_default_or_else_of_the_type(edition: Edition) {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut session = server.shop(edition);
     session.run(
         "CREATE TABLE t (a bigint DEFAULT sonyflake_nextval(), b sonyflake, c bigint, at date);
          INSERT INTO t VALUES (NULL, NULL, NULL, '2024-05-01')",
@@ -199,10 +189,9 @@ fn the_layout_is_that_of_the_default_or_else_of_the_type() {
     }
 }
 
-#[test]
-fn partitions_that_are_filled_one_by_one_share_no_id() {
+fn partitions_that_are_filled_one_by_one_share_no_id(edition: Edition) {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut session = server.shop(edition);
     session.run(
         "CREATE TABLE t (id bigint, n integer, at date DEFAULT '2024-05-01') PARTITION BY LIST (n);
          CREATE TABLE t0 PARTITION OF t FOR VALUES IN (0); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1);
@@ -213,13 +202,12 @@ fn partitions_that_are_filled_one_by_one_share_no_id() {
     assert_eq!(session.int("SELECT count(DISTINCT id) FROM t"), 100);
 }
 
-#[test]
-fn it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start() {
+fn it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start(edition: Edition) {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut session = server.shop(edition);
     session.run("CREATE TABLE t (id bigint, at timestamptz); CREATE TABLE child () INHERITS (t)");
     for (setting, table) in [("on", "child"), ("off", "t")] {
-        let mut writer = server.connect();
+        let mut writer = server.connect_as("dbname=shop");
         writer.run(&format!("TRUNCATE t; SET track_activities = {setting}"));
         let made = format!("BEGIN; INSERT INTO {table} VALUES (snowflake_nextval()) RETURNING id");
         let id = writer.int(&made);
@@ -233,3 +221,15 @@ fn it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start() {
         assert_eq!(session.int("SELECT count(DISTINCT id) FROM t"), 2);
     }
 }
+
+both_editions!(
+    rows_of_one_time_take_the_nearest_free_ids,
+    every_kind_of_column_is_filled_in_order_of_time_and_survives_a_dump,
+    rows_of_this_very_moment_never_meet_live_inserts,
+    it_waits_for_a_transaction_that_may_hold_an_id_of_the_rows_ticks,
+    it_can_be_cancelled_and_resumed_and_holds_no_lock_between_batches,
+    bad_input_is_refused_before_any_change,
+    the_layout_is_that_of_the_default_or_else_of_the_type,
+    partitions_that_are_filled_one_by_one_share_no_id,
+    it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start,
+);

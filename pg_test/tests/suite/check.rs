@@ -1,16 +1,18 @@
 //! `idmint_check()` and `idmint_advance()` on one server.
 
-use pg_test::{Server, Session};
+use pg_test::{Edition, Server, Session, both_editions};
 
-fn watcher(server: &Server) -> Session {
+/// A superuser's session for the extension, the installer's for the other edition, and a monitor's.
+fn sessions(server: &Server, edition: Edition) -> (Session, Session) {
+    let owner = server.shop(edition);
     server.connect().run("CREATE ROLE watcher LOGIN IN ROLE pg_monitor");
-    server.connect_as("user=watcher")
+    let admin = if edition == Edition::Native { server.connect_as("dbname=shop") } else { owner };
+    (admin, server.connect_as("dbname=shop user=watcher"))
 }
 
-#[test]
-fn ids_from_a_restore_are_reported_until_one_call_passes_them() {
+fn ids_from_a_restore_are_reported_until_one_call_passes_them(edition: Edition) {
     let server = Server::start("idmint.node_id = 3");
-    let (mut admin, mut watcher) = (server.connect(), watcher(&server));
+    let (mut admin, mut watcher) = sessions(&server, edition);
     admin.run(
         "SELECT idmint_define_layout('acme', 'sonyflake_v2');
          CREATE TABLE orders (id snowflake PRIMARY KEY DEFAULT acme_generate());
@@ -24,7 +26,7 @@ fn ids_from_a_restore_are_reported_until_one_call_passes_them() {
     assert_eq!(watcher.problems(), "error|ids_ahead|public.orders.id");
     assert!(!watcher.text("SELECT * FROM idmint_check()").contains(&ahead.to_string()));
 
-    assert!(watcher.text("SELECT hint FROM idmint_check()").contains("in every database"));
+    assert!(watcher.text("SELECT hint FROM idmint_check()").contains("in every "));
 
     watcher.refused("SELECT idmint_advance()", "42501");
     admin.run("GRANT EXECUTE ON FUNCTION idmint_advance(), idmint_advance(timestamptz), idmint_reset_clock() TO watcher");
@@ -33,15 +35,15 @@ fn ids_from_a_restore_are_reported_until_one_call_passes_them() {
     admin.run("TRUNCATE loose");
     assert!(watcher.holds("idmint_advance() > now() + '119 min'"));
     assert!(admin.holds("acme_generate() > max(id) FROM orders"));
-    assert_eq!(watcher.problems(), "warning|clock_lead|the counters");
+    let granted = if edition == Edition::Native { "" } else { "\nwarning|counter_exposed|watcher" };
+    assert_eq!(watcher.problems(), format!("warning|clock_lead|the counters{granted}"));
     watcher.run("SELECT idmint_reset_clock(), idmint_advance(now())");
-    assert_eq!(watcher.problems(), "error|ids_ahead|public.orders.id");
+    assert_eq!(watcher.problems(), format!("error|ids_ahead|public.orders.id{granted}"));
 }
 
-#[test]
-fn what_is_running_out_is_reported_in_time() {
+fn what_is_running_out_is_reported_in_time(edition: Edition) {
     let server = Server::start("");
-    let (mut admin, mut watcher) = (server.connect(), watcher(&server));
+    let (mut admin, mut watcher) = sessions(&server, edition);
     admin.run(
         "SELECT idmint_define_layout('short', make_id_layout(epoch => now() - interval '1 year', time_bits => 37));
          CREATE TABLE brief (id bigint DEFAULT short_nextval());
@@ -66,16 +68,18 @@ fn what_is_running_out_is_reported_in_time() {
     assert!(watcher.holds("bool_and(detail <> '' AND hint <> '') FROM idmint_check()"));
 
     let standby = server.standby(0.0);
-    assert_eq!(standby.connect().problems(), expected.join("\n"));
+    assert_eq!(standby.connect_as("dbname=shop").problems(), expected.join("\n"));
 }
 
-#[test]
-fn the_check_runs_no_owner_s_code_waits_for_no_lock_and_changes_nothing() {
+fn the_check_runs_no_owner_s_code_waits_for_no_lock_and_changes_nothing(edition: Edition) {
     let server = Server::start("");
-    let mut owner = server.database_of("owner", "shop");
+    server.shop(edition).run("GRANT ALL ON SCHEMA public TO PUBLIC");
+    server.connect().run("CREATE ROLE other LOGIN");
+    let mut owner = server.connect_as("dbname=shop user=other");
+    owner.run("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO owner");
     owner.run(
         "CREATE FUNCTION trap() RETURNS id_layout IMMUTABLE LANGUAGE plpgsql AS
-             $$ BEGIN IF session_user <> 'owner' THEN RAISE 'it ran'; END IF; RETURN 'twitter'; END $$;
+             $$ BEGIN IF session_user <> 'other' THEN RAISE 'it ran'; END IF; RETURN 'twitter'; END $$;
          CREATE TABLE a (id bigint PRIMARY KEY DEFAULT snowflake_nextval(trap())) PARTITION BY RANGE (id);
          CREATE TABLE b (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), n serial);
          CREATE INDEX ON b (snowflake_node(id, trap()));
@@ -89,17 +93,13 @@ fn the_check_runs_no_owner_s_code_waits_for_no_lock_and_changes_nothing() {
     let unread = ["a.id", "c.n"].map(|column| format!("warning|not_checked|public.{column}"));
     assert!(admin.problems().lines().all(|line| line.starts_with("warning|not_checked|")));
     assert!(unread.iter().all(|line| admin.problems().contains(line)));
-    assert!(
-        admin.holds(
-            "pg_current_xact_id_if_assigned() IS NULL AND NOT is_called FROM idmint_watermark"
-        )
-    );
+    assert!(admin.holds("pg_current_xact_id_if_assigned() IS NULL"));
+    assert!(edition == Edition::Portable || admin.holds("NOT is_called FROM idmint_watermark"));
 }
 
-#[test]
-fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported() {
+fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported(edition: Edition) {
     let server = Server::start("");
-    let mut admin = server.connect();
+    let (mut admin, _) = sessions(&server, edition);
     admin.run(
         "CREATE TABLE counted (id bigserial PRIMARY KEY); SELECT setval('counted_id_seq', 2100000000);
          CREATE TABLE young (id bigserial PRIMARY KEY);
@@ -109,10 +109,14 @@ fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported() 
          CREATE INDEX by_node ON minted (sonyflake_node(id));
          CREATE TABLE extra (id bigint PRIMARY KEY REFERENCES minted);
          CREATE TABLE child (a integer REFERENCES counted, b integer REFERENCES extra, c integer REFERENCES young, d bigint REFERENCES minted);
-         LOAD 'idmint'; SET session_preload_libraries = idmint",
+         CREATE INDEX ON minted (created_at); CREATE INDEX ON minted (fine);
+         SELECT idmint_define_layout('acme', 'js53'), idmint_define_layout('other', 'discord');
+         CREATE INDEX agrees ON minted (acme_node(id), snowflake_sequence(id, acme_layout()));
+         CREATE INDEX differs ON minted (id) WHERE other_node(id) = 1",
     );
     let expected = [
         "error|layout_mismatch|public.by_node",
+        "error|layout_mismatch|public.differs",
         "error|layout_mismatch|public.minted.created_at",
         "error|narrow_reference|public.child.a",
         "error|narrow_reference|public.child.b",
@@ -148,17 +152,26 @@ fn a_time_column_that_the_key_does_not_serve_is_reported() {
     assert_eq!(admin.text(unserved), "hidden local unchecked");
 }
 
-#[test]
-fn ids_that_only_a_query_can_see_are_passed_or_named() {
+fn ids_that_only_a_query_can_see_are_passed_or_named(edition: Edition) {
     let server = Server::start("");
-    let (mut admin, host) = (server.connect(), server.host());
+    server.shop(edition);
+    let (mut admin, host) = (server.connect_as("dbname=shop"), server.host());
+    admin.run("ALTER ROLE owner SUPERUSER; SET ROLE owner");
     admin.run(&format!(
-        "CREATE EXTENSION postgres_fdw; CREATE SERVER there FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{host}', dbname 'postgres');
+        "CREATE EXTENSION postgres_fdw; CREATE SERVER there FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{host}', dbname 'shop');
          CREATE TABLE remote AS SELECT snowflake_make(now() + '1 hour', 0, 0) AS id;
          CREATE FOREIGN TABLE far (id bigint DEFAULT snowflake_generate()) SERVER there OPTIONS (table_name 'remote')"
     ));
     assert_eq!(admin.problems(), "warning|not_checked|public.far.id");
     assert!(admin.refused("SELECT idmint_advance()", "42704").message().contains("public.far"));
-    admin.run("CREATE USER MAPPING FOR postgres SERVER there; SELECT idmint_advance()");
+    admin.run("CREATE USER MAPPING FOR owner SERVER there; SELECT idmint_advance()");
     assert!(admin.holds("snowflake_generate() > id FROM remote"));
 }
+
+both_editions!(
+    ids_from_a_restore_are_reported_until_one_call_passes_them,
+    what_is_running_out_is_reported_in_time,
+    the_check_runs_no_owner_s_code_waits_for_no_lock_and_changes_nothing,
+    a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported,
+    ids_that_only_a_query_can_see_are_passed_or_named,
+);

@@ -1,6 +1,6 @@
 //! `idmint_convert`, run by an ordinary owner on the schema in `shop.sql`.
 
-use pg_test::{Server, Session, output};
+use pg_test::{Edition, Server, Session, both_editions, output};
 
 const KEYS: [&str; 6] = [
     "'customers', 'id'",
@@ -24,10 +24,10 @@ const BUSINESS: &str = r#"
 
 const GENERATED: i64 = 1 << 60;
 
-fn shop() -> (Server, Session, Session) {
+fn shop(edition: Edition) -> (Server, Session, Session) {
     let server = Server::start("");
     server.connect().run("CREATE ROLE app LOGIN");
-    let mut owner = server.database_of("owner", "shop");
+    let mut owner = server.shop(edition);
     owner.run(include_str!("shop.sql"));
     let mut app = server.connect_as("dbname=shop user=app");
     assert_eq!([app.int(BUSINESS), app.int(BUSINESS)], [1, 2]);
@@ -37,7 +37,9 @@ fn shop() -> (Server, Session, Session) {
 /// The schema and the rows.
 fn dump(server: &Server) -> Vec<String> {
     let dump = output(server.command("pg_dump").arg("shop"));
-    let is_content = |line: &&str| !line.is_empty() && !line.starts_with(['\\', '-']);
+    let is_content = |line: &&str| {
+        !line.is_empty() && !line.starts_with(['\\', '-']) && !line.contains(".idmint_")
+    };
     dump.lines().filter(is_content).map(|line| line.trim().to_owned()).collect()
 }
 
@@ -45,9 +47,8 @@ fn convert_all(owner: &mut Session) -> Vec<String> {
     KEYS.map(|key| owner.text(&format!("SELECT idmint_convert({key}, dry_run => false)"))).into()
 }
 
-#[test]
-fn a_converted_schema_keeps_everything_and_survives_dump_and_restore() {
-    let (server, mut owner, mut app) = shop();
+fn a_converted_schema_keeps_everything_and_survives_dump_and_restore(edition: Edition) {
+    let (server, mut owner, mut app) = shop(edition);
     let files = "SELECT pg_relation_filenode('visits')";
     let (before, visits_file) = (dump(&server), owner.text(files));
     owner.run("SELECT idmint_convert('visits', 'id', dry_run => false)");
@@ -82,10 +83,9 @@ fn a_converted_schema_keeps_everything_and_survives_dump_and_restore() {
     assert!(server.connect_as("dbname=restored user=app").int(BUSINESS) > GENERATED);
 }
 
-#[test]
-fn the_dry_run_changes_nothing_and_psql_can_run_its_script() {
-    let (server, mut owner, mut app) = shop();
-    let (mut scripts, (twin, mut twin_owner, _)) = (Vec::new(), shop());
+fn the_dry_run_changes_nothing_and_psql_can_run_its_script(edition: Edition) {
+    let (server, mut owner, mut app) = shop(edition);
+    let (mut scripts, (twin, mut twin_owner, _)) = (Vec::new(), shop(edition));
     for key in KEYS {
         let before = dump(&server);
         let script = owner.text(&format!("BEGIN READ ONLY; SELECT idmint_convert({key}); COMMIT"));
@@ -113,9 +113,8 @@ fn the_dry_run_changes_nothing_and_psql_can_run_its_script() {
     assert_eq!(app.int(BUSINESS), 3);
 }
 
-#[test]
-fn all_that_stands_in_the_way_is_listed_before_any_change() {
-    let (server, mut owner, _) = shop();
+fn all_that_stands_in_the_way_is_listed_before_any_change(edition: Edition) {
+    let (server, mut owner, _) = shop(edition);
     owner.run(
         "CREATE FUNCTION narrow(integer) RETURNS boolean IMMUTABLE RETURN true;
          CREATE VIEW v AS SELECT id FROM customers;
@@ -165,9 +164,8 @@ fn all_that_stands_in_the_way_is_listed_before_any_change() {
     assert_eq!((listed.lines().count(), dump(&server)), (obstacles.len(), before), "{listed}");
 }
 
-#[test]
-fn a_refusal_or_a_failure_half_way_changes_nothing() {
-    let (server, mut owner, _) = shop();
+fn a_refusal_or_a_failure_half_way_changes_nothing(edition: Edition) {
+    let (server, mut owner, _) = shop(edition);
     owner.run("INSERT INTO visits (id) VALUES (snowflake_min(now() + '1 year'))");
     let before = dump(&server);
     for (arguments, sqlstate) in [
@@ -188,10 +186,9 @@ fn a_refusal_or_a_failure_half_way_changes_nothing() {
     assert_eq!(dump(&server), before);
 }
 
-#[test]
-fn a_column_is_found_as_it_is_stored_or_as_sql_would_read_it() {
+fn a_column_is_found_as_it_is_stored_or_as_sql_would_read_it(edition: Edition) {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut session = server.shop(edition);
     session.run(r#"CREATE TABLE t (id serial, "Id" serial, "a ""b""" serial)"#);
     for (typed, found) in [
         ("id", "id"),
@@ -209,12 +206,20 @@ fn a_column_is_found_as_it_is_stored_or_as_sql_would_read_it() {
     assert_eq!(session.text("SELECT idmint_default_layout('t', ' ID')"), "twitter");
 }
 
-#[test]
-fn a_line_break_in_a_name_stays_inside_its_comment() {
+fn a_line_break_in_a_name_stays_inside_its_comment(edition: Edition) {
     let server = Server::start("");
-    let mut session = server.connect();
+    let mut session = server.shop(edition);
     session.run("CREATE TABLE \"a\nSELECT 1/0;\" (id serial)");
     let script = session.text("SELECT idmint_convert('\"a\nSELECT 1/0;\"', 'id')");
     session.run(&script);
     assert!(session.int("INSERT INTO \"a\nSELECT 1/0;\" DEFAULT VALUES RETURNING id") > GENERATED);
 }
+
+both_editions!(
+    a_converted_schema_keeps_everything_and_survives_dump_and_restore,
+    the_dry_run_changes_nothing_and_psql_can_run_its_script,
+    all_that_stands_in_the_way_is_listed_before_any_change,
+    a_refusal_or_a_failure_half_way_changes_nothing,
+    a_column_is_found_as_it_is_stored_or_as_sql_would_read_it,
+    a_line_break_in_a_name_stays_inside_its_comment,
+);

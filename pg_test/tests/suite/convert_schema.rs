@@ -2,16 +2,25 @@
 
 use std::thread;
 
-use pg_test::{Server, Session, eventually, output};
+use pg_test::{Edition, Server, Session, both_editions, eventually, output};
 
 const TABLES: &str = "array(SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = 'public'::regnamespace)";
 
-fn library(settings: &str) -> (Server, Session) {
+fn library(edition: Edition, settings: &str) -> (Server, Session) {
     let server = Server::start("");
     server.connect().run("CREATE ROLE clerk LOGIN; CREATE ROLE guest");
-    let mut owner = server.database_of("owner", "shop");
+    let mut owner = server.shop(edition);
     server.connect().run("GRANT clerk, guest TO owner");
     owner.run(include_str!("library.sql"));
+    if edition == Edition::Portable {
+        // It cannot act as another owner, and says so.
+        let refusal = owner.refused(&convert(true), "55000");
+        assert!(refusal.detail().unwrap().contains("seen belongs to another role, guest"));
+        owner.run(
+            r#"DROP POLICY first ON readers; ALTER MATERIALIZED VIEW "Reports (old)".seen OWNER TO owner;
+               ALTER MATERIALIZED VIEW "Reports (old)".empty OWNER TO owner"#,
+        );
+    }
     owner.run(settings);
     (server, owner)
 }
@@ -36,13 +45,12 @@ fn dump(server: &Server) -> String {
     statements.join("\n").replace("smallint", "bigint").replace("integer", "bigint")
 }
 
-#[test]
-fn all_that_depends_on_the_keys_comes_back_as_it_was() {
+fn all_that_depends_on_the_keys_comes_back_as_it_was(edition: Edition) {
     for settings in [
         "",
         "SET quote_all_identifiers = on; SET standard_conforming_strings = off; SET datestyle = SQL",
     ] {
-        let (server, mut owner) = library(settings);
+        let (server, mut owner) = library(edition, settings);
         let (before, report) = (dump(&server), owner.text("TABLE busiest"));
         let mut admin = server.connect_as("dbname=shop");
         admin.run(
@@ -62,7 +70,8 @@ fn all_that_depends_on_the_keys_comes_back_as_it_was() {
         let after = dump(&server);
         assert_eq!(before.lines().zip(after.lines()).find(|(a, b)| a != b), None);
         assert_eq!((before.len(), report), (after.len(), owner.text("TABLE busiest")));
-        assert_eq!(owner.text(r#"TABLE "Reports (old)".seen"#), "1", "its owner sees one row");
+        let seen = if edition == Edition::Native { "1" } else { "1\n2" };
+        assert_eq!(owner.text(r#"TABLE "Reports (old)".seen"#), seen, "what its owner sees");
         let lend = "WITH r AS (INSERT INTO readers DEFAULT VALUES RETURNING id), b AS (INSERT INTO books DEFAULT VALUES RETURNING id)
                     INSERT INTO loans (reader_id, book_id) SELECT * FROM r, b RETURNING least(id, reader_id, book_id)";
         assert!(owner.int(lend) > 1 << 60);
@@ -71,9 +80,8 @@ fn all_that_depends_on_the_keys_comes_back_as_it_was() {
     }
 }
 
-#[test]
-fn what_it_cannot_mend_is_named_in_the_script_and_in_warnings() {
-    let (_server, mut owner) = library("");
+fn what_it_cannot_mend_is_named_in_the_script_and_in_warnings(edition: Edition) {
+    let (_server, mut owner) = library(edition, "");
     let script = owner.text(&convert(true));
     let warnings = owner.notices().join("\n");
     for named in [
@@ -94,9 +102,8 @@ fn what_it_cannot_mend_is_named_in_the_script_and_in_warnings() {
     }
 }
 
-#[test]
-fn the_way_back_keeps_an_identity_s_options() {
-    let (_server, mut owner) = library("");
+fn the_way_back_keeps_an_identity_s_options(edition: Edition) {
+    let (_server, mut owner) = library(edition, "");
     let script = owner.text("SELECT idmint_convert('books', 'id'::text, false)");
     script.lines().filter_map(|line| line.strip_prefix("--   ")).for_each(|line| owner.run(line));
     assert_eq!(
@@ -107,7 +114,7 @@ fn the_way_back_keeps_an_identity_s_options() {
 
 #[test]
 fn no_code_of_the_owner_s_runs_as_the_superuser() {
-    let (server, mut owner) = library("");
+    let (server, mut owner) = library(Edition::Native, "");
     owner.run(
         "CREATE FUNCTION honest(bigint) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS
              $$ BEGIN IF current_user <> 'owner' THEN RAISE 'it ran as %', current_user; END IF; RETURN true; END $$;
@@ -124,15 +131,14 @@ fn no_code_of_the_owner_s_runs_as_the_superuser() {
     assert_eq!(admin.int("SELECT count(*) FROM idmint_create_partitions('days', '2026-01-01Z', '2026-01-03Z', '1 day')"), 2);
 }
 
-#[test]
-fn it_deadlocks_with_no_transaction_whatever_that_locks_first() {
+fn it_deadlocks_with_no_transaction_whatever_that_locks_first(edition: Edition) {
     let [loan, reader] =
         ["INSERT INTO loans (reader_id) VALUES (1)", "INSERT INTO readers DEFAULT VALUES"];
     let orders = [[loan, reader], [reader, loan], ["TABLE busiest", reader]];
     for ([first, second], by_script) in
         orders.into_iter().flat_map(|order| [(order, false), (order, true)])
     {
-        let (server, mut owner) = library("");
+        let (server, mut owner) = library(edition, "");
         let conversion = if by_script { owner.text(&convert(true)) } else { convert(false) };
         let mut other = server.connect_as("dbname=shop");
         other.run(&format!("BEGIN; {first}"));
@@ -146,9 +152,8 @@ fn it_deadlocks_with_no_transaction_whatever_that_locks_first() {
     }
 }
 
-#[test]
-fn what_is_no_obstacle_is_not_refused() {
-    let (_server, mut owner) = library("");
+fn what_is_no_obstacle_is_not_refused(edition: Edition) {
+    let (_server, mut owner) = library(edition, "");
     owner.run(
         "CREATE FUNCTION label(books) RETURNS text LANGUAGE sql AS 'SELECT $1.title';
          CREATE VIEW labelled AS SELECT id, label(books.*) FROM books;
@@ -164,10 +169,9 @@ fn what_is_no_obstacle_is_not_refused() {
     assert_eq!(owner.int("SELECT count(*) FROM labelled"), 3);
 }
 
-#[test]
-fn the_report_on_200_keys_is_short_and_misses_nothing() {
+fn the_report_on_200_keys_is_short_and_misses_nothing(edition: Edition) {
     let server = Server::start("wal_level = logical\nmax_locks_per_transaction = 256");
-    let mut owner = server.database_of("owner", "shop");
+    let mut owner = server.shop(edition);
     owner.run(
         "CREATE TABLE users (id serial PRIMARY KEY); INSERT INTO users VALUES (5), (-7); CREATE PUBLICATION p FOR TABLE users;
          CREATE TABLE notes (creator_id integer, updater_id integer)",
@@ -194,9 +198,8 @@ fn the_report_on_200_keys_is_short_and_misses_nothing() {
     assert_eq!(script[last_rewrite..].matches("FOREIGN KEY").count(), 199);
 }
 
-#[test]
-fn a_session_that_has_run_a_trigger_goes_on_after_the_conversion() {
-    let (server, mut owner) = library("");
+fn a_session_that_has_run_a_trigger_goes_on_after_the_conversion(edition: Edition) {
+    let (server, mut owner) = library(edition, "");
     owner.run(
         "CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN new.name := new.id || ''!''; RETURN new; END';
          CREATE TRIGGER stamp BEFORE INSERT ON readers FOR EACH ROW EXECUTE FUNCTION stamp();
@@ -215,9 +218,8 @@ fn a_session_that_has_run_a_trigger_goes_on_after_the_conversion() {
     work();
 }
 
-#[test]
-fn a_script_keeps_the_timeout_and_refuses_a_schema_that_has_changed() {
-    let (server, mut owner) = library("SET lock_timeout = 20");
+fn a_script_keeps_the_timeout_and_refuses_a_schema_that_has_changed(edition: Edition) {
+    let (server, mut owner) = library(edition, "SET lock_timeout = 20");
     let script = owner.text(&convert(true));
     let mut runner = server.connect_as("dbname=shop user=owner");
     owner.run("BEGIN; TABLE readers");
@@ -225,3 +227,14 @@ fn a_script_keeps_the_timeout_and_refuses_a_schema_that_has_changed() {
     owner.run("COMMENT ON VIEW busiest IS 'newer than the script'; COMMIT");
     runner.refused(&format!("ROLLBACK; {script}"), "55000");
 }
+
+both_editions!(
+    all_that_depends_on_the_keys_comes_back_as_it_was,
+    what_it_cannot_mend_is_named_in_the_script_and_in_warnings,
+    the_way_back_keeps_an_identity_s_options,
+    it_deadlocks_with_no_transaction_whatever_that_locks_first,
+    what_is_no_obstacle_is_not_refused,
+    the_report_on_200_keys_is_short_and_misses_nothing,
+    a_session_that_has_run_a_trigger_goes_on_after_the_conversion,
+    a_script_keeps_the_timeout_and_refuses_a_schema_that_has_changed,
+);

@@ -177,9 +177,7 @@ fn migrate(server: &Server, script: &str, [from, to]: [&str; 2]) -> Session {
 #[test]
 fn each_takes_the_other_s_dump_by_the_documented_steps() {
     let guide = fs::read_to_string(project("docs/managed.md")).unwrap();
-    let [_, there, back] = blocks(&guide, "sh").collect::<Vec<_>>()[..] else {
-        panic!("three scripts")
-    };
+    let [.., there, back] = blocks(&guide, "sh").collect::<Vec<_>>()[..] else { panic!("scripts") };
     // The same, through a plain script and psql.
     let plain = |steps: &str| {
         steps.replace(

@@ -138,8 +138,8 @@ fn internal_functions_start_with_an_underscore_but_for_those_that_the_library_fi
     );
     assert_eq!(
         server.portable_database_of("owner", "shop", "public").text(named),
-        "advance create_partitions default_layout define_layout drop_partitions dump_filter partitions \
-         partman_decode partman_encode set_node version"
+        "advance backfill check convert convert_tables create_partitions default_layout define_layout \
+         drop_partitions dump_filter partitions partman_decode partman_encode reset_clock set_node version"
     );
 }
 

@@ -126,3 +126,24 @@ fn extractors_inline_and_between_uses_the_key_of_one_partition() {
         );
     }
 }
+
+#[test]
+fn every_generator_works_in_a_parallel_plan_that_fills_a_table() {
+    let (_server, mut owner) = shop();
+    owner.run(
+        "CREATE TABLE source AS SELECT generate_series(1, 3000); SET min_parallel_table_scan_size = 0;
+         SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0",
+    );
+    let query = "SELECT uuidv7_generate() AS a, uuidv7() AS b, uuidv7_nextval() AS c, ulid_generate() AS d, typeid_generate('x') AS e,
+                        objectid_generate() AS f FROM source";
+    assert!(owner.text(&format!("EXPLAIN CREATE TABLE made AS {query}")).contains("Gather"));
+    owner.run(&format!(
+        "CREATE TABLE made AS {query}; CREATE MATERIALIZED VIEW kept AS {query}; REFRESH MATERIALIZED VIEW kept;
+         CREATE TABLE flakes AS SELECT snowflake_generate() FROM source; CREATE TABLE dated AS SELECT uuidv7_at(now()) FROM source"
+    ));
+    assert!(
+        owner.holds(
+            "count(DISTINCT d) = 6000 FROM (TABLE made UNION ALL TABLE kept) AS both_of_them"
+        )
+    );
+}

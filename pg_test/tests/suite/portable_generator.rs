@@ -154,15 +154,19 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
 }
 
 #[test]
-fn generate_is_planned_once_a_session_and_still_follows_a_new_node() {
+fn a_layout_is_worked_out_once_a_session_and_still_follows_a_new_node() {
     let (server, mut owner) = shop();
+    owner.run(
+        r#"SELECT idmint_define_layout('acme', make_id_layout(epoch => '2020-01-01Z'));
+           CREATE FUNCTION broken_layout() RETURNS id_layout RETURN '{"era": 1}'"#,
+    );
     let mut session = server.connect_as("dbname=shop options=-ctrack_functions=pl");
     let nodes = "SELECT snowflake_generate() >> 12 & 1023, sonyflake_generate() & 65535";
-    // Each planning of the generator works its layout out.
+    // Only a session's first statement works the layouts out.
     let plannings = "SELECT pg_stat_get_xact_function_calls('_idmint_shape_of'::regproc)";
     assert_eq!(session.text(&format!("BEGIN; {nodes}")), "0|0");
     let before = session.int(plannings);
-    session.run(nodes);
+    session.run(&format!("{nodes}, snowflake_nextval('js53'), acme_generate()"));
     assert_eq!(session.int(plannings), before);
 
     session.run("COMMIT");
@@ -202,4 +206,35 @@ fn a_layout_refuses_a_clock_or_a_counter_that_is_outside_its_times() {
     future.iter().for_each(|early| _ = owner.refused(early, "22008"));
     owner.refused(&next("epoch => current_date - 1, time_bits => 27"), "22008");
     owner.run(&next("epoch => current_date - 1, time_bits => 28"));
+}
+
+#[test]
+fn a_reset_undoes_an_advance_and_a_needless_one_repeats_nothing() {
+    let (server, mut owner) = shop();
+    server.stop_clock(0);
+    let mut ledger = Ledger::default();
+    // This burst leads the clock by almost a second.
+    ledger.record([owner.ints("SELECT sonyflake_batch(25000)")]);
+    owner.run("SELECT idmint_reset_clock()");
+    ledger.record([owner.ints("SELECT sonyflake_batch(10)")]);
+    owner.run("SELECT idmint_advance('2100-01-01Z'); SELECT idmint_reset_clock()");
+    ledger.record([owner.ints("SELECT sonyflake_batch(10)")]);
+    assert_eq!(owner.text("SELECT sonyflake_timestamp(sonyflake_generate()) - now()"), "00:00:02");
+}
+
+#[test]
+fn an_advance_that_was_rolled_back_and_repeated_reaches_a_synchronous_standby() {
+    let (mut server, _) = shop();
+    let standby = server.synchronous_standby(0.0);
+    let mut owner = server.connect_as(OWNER);
+    let advance = "SELECT idmint_advance('2040-01-01Z')";
+    owner.run(&format!("BEGIN; {advance}; ROLLBACK"));
+    owner.run(advance);
+    server.stop(Stop::Crash);
+    standby.promote();
+    assert!(
+        standby
+            .connect_as(OWNER)
+            .holds("snowflake_timestamp(snowflake_generate()) >= '2040-01-01Z'")
+    );
 }

@@ -98,4 +98,9 @@ fn as_an_extension_s_script_it_updates_that_extension() {
     let members = "SELECT pg_describe_object(classid, objid, 0) FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
                     WHERE extname = 'in_sql' AND deptype = 'e' ORDER BY 1";
     assert_eq!(owner.text(members), fresh.text(members));
+
+    // A dump has none of an extension's objects, and yet the node and the counters come back.
+    let mut restored = server.dump_and_restore("owner", "shop", "restored");
+    restored.run("SET search_path = public, idmint");
+    assert_whole(&mut restored, &report);
 }

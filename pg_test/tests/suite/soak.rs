@@ -12,10 +12,32 @@ use crate::load::{Ledger, Load, TAKE};
 
 const WRITERS: i64 = 6;
 const DATABASES: [&str; 2] = ["dbname=postgres", "dbname=shop"];
-const FAULTS: [&str; 5] =
+pub const FAULTS: [&str; 5] =
     ["killed backends", "crashes", "restarts", "switchovers", "synchronous failovers"];
 const CHECKED: &str = "IDs checked inside the server";
 const BURST: u64 = 500_000;
+
+/// A long run, which `SEED` repeats and `MINUTES` cuts short.
+pub struct Run {
+    pub seed: u64,
+    pub start: Instant,
+}
+
+impl Run {
+    pub fn start() -> Self {
+        let seed = setting("SEED").unwrap_or(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs());
+        println!("SEED={seed}");
+        Self { seed, start: Instant::now() }
+    }
+
+    /// How far it has come, from 0 to 1.
+    pub fn progress(&self, faults: u64, wanted: u64) -> f64 {
+        match setting("MINUTES") {
+            Some(minutes) => self.start.elapsed().as_secs_f64() / (60 * minutes) as f64,
+            None => faults as f64 / wanted as f64,
+        }
+    }
+}
 
 /// One server of the fleet, and whichever standby takes its place.
 struct Writer {
@@ -112,18 +134,13 @@ impl Writer {
 #[test]
 #[ignore = "long; run it with make soak"]
 fn no_id_repeats_through_random_faults() {
-    let seed = setting("SEED").unwrap_or(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs());
-    println!("SEED={seed}");
-    let (start, totals) = (Instant::now(), Mutex::new(BTreeMap::<&str, u64>::new()));
+    let (run, totals) = (Run::start(), Mutex::new(BTreeMap::<&str, u64>::new()));
     let add = |name, count| *totals.lock().unwrap().entry(name).or_default() += count;
     // Each fault comes with one burst.
-    let is_done = || match setting("MINUTES") {
-        Some(minutes) => start.elapsed().as_secs() >= 60 * minutes,
-        None => totals.lock().unwrap().get(CHECKED).is_some_and(|&ids| ids >= 2000 * BURST),
-    };
-    let run = |node| {
-        let mut writer = Writer::new(node, seed);
-        while !is_done() {
+    let progress = || run.progress(totals.lock().unwrap().get(CHECKED).unwrap_or(&0) / BURST, 2000);
+    let write = |node| {
+        let mut writer = Writer::new(node, run.seed);
+        while progress() < 1.0 {
             let fault = FAULTS[[0, 0, 0, 1, 1, 1, 2, 2, 3, 4][writer.random.usize(..10)]];
             let [steps, received] = writer.suffer(fault);
             writer.burst();
@@ -133,7 +150,7 @@ fn no_id_repeats_through_random_faults() {
             add(CHECKED, BURST);
         }
     };
-    thread::scope(|scope| (1..=WRITERS).for_each(|node| drop(scope.spawn(move || run(node)))));
-    let (time, totals) = (start.elapsed(), totals.into_inner().unwrap());
+    thread::scope(|scope| (1..=WRITERS).for_each(|node| drop(scope.spawn(move || write(node)))));
+    let (time, totals) = (run.start.elapsed(), totals.into_inner().unwrap());
     println!("no ID repeated or out of order, on {WRITERS} writers in {time:.0?}: {totals:#?}");
 }

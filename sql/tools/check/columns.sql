@@ -36,6 +36,16 @@ END
 $$;
 COMMENT ON FUNCTION _idmint_check_layouts(regclass, smallint, id_layout) IS 'internal: what reads a key in another layout than its own';
 
+CREATE FUNCTION _idmint_unindexed_times() RETURNS TABLE (tbl regclass, col name, attnum smallint, called oid[])
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT attrelid::regclass, attname, attnum, array(SELECT (regexp_matches(adbin::text, ':funcid ([0-9]+)', 'g'))[1]::oid)
+      FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) JOIN pg_type t ON t.oid = atttypid
+      JOIN pg_class c ON c.oid = attrelid
+     WHERE attgenerated = 's' AND typcategory = 'D' AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
+       AND NOT EXISTS (SELECT FROM pg_index WHERE (indrelid, indkey[0]) = (attrelid, attnum))
+$$;
+COMMENT ON FUNCTION _idmint_unindexed_times() IS 'internal: generated columns of a time that start no index, and the functions that they call';
+
 CREATE FUNCTION _idmint_check_columns() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH generated AS (SELECT * FROM @extschema@._idmint_generated_columns(true)), opaque AS (

@@ -53,16 +53,12 @@ COMMENT ON FUNCTION _idmint_check_state() IS 'internal: problems of the counters
 
 CREATE FUNCTION _idmint_check_times() RETURNS SETOF idmint_problem LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH times AS MATERIALIZED (
-        SELECT format('%s.%I', attrelid::regclass, attname) AS object, coalesce(
-                   @extschema@._idmint_time_is_served(attrelid::regclass, attnum),
+        SELECT format('%s.%I', tbl, col) AS object, coalesce(
+                   @extschema@._idmint_time_is_served(tbl, attnum),
                    -- The planner cannot look into such a function.
-                   (SELECT bool_and(false) FROM regexp_matches(adbin::text, ':funcid (\d+)', 'g') AS call
-                      JOIN pg_proc p ON p.oid = call[1]::oid JOIN pg_language l ON l.oid = prolang
-                     WHERE lanispl AND prosrc ~* '(flake|uuidv7|ulid|objectid|typeid)_timestamp')) AS is_served
-          FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) JOIN pg_type t ON t.oid = atttypid
-          JOIN pg_class c ON c.oid = attrelid
-         WHERE attgenerated = 's' AND typcategory = 'D' AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
-           AND NOT EXISTS (SELECT FROM pg_index WHERE (indrelid, indkey[0]) = (attrelid, attnum))
+                   (SELECT bool_and(false) FROM pg_proc p JOIN pg_language l ON l.oid = prolang
+                     WHERE p.oid = ANY (called) AND lanispl AND prosrc ~* '(flake|uuidv7|ulid|objectid|typeid)_timestamp')) AS is_served
+          FROM @extschema@._idmint_unindexed_times()
     ), settings (line) AS (
         SELECT name || '=' || setting FROM pg_settings
         UNION ALL
