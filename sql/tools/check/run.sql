@@ -6,6 +6,7 @@ SECURITY DEFINER LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = of
     SELECT * FROM @extschema@._idmint_check_edition()
     UNION ALL SELECT * FROM @extschema@._idmint_check_columns()
     UNION ALL SELECT * FROM @extschema@._idmint_check_partitions()
+    UNION ALL SELECT * FROM @extschema@._idmint_check_widenings()
     ORDER BY 1, 2, 3
 $$;
 COMMENT ON FUNCTION idmint_check() IS 'a row for each problem, with what to do about it; no row when all is well';

@@ -20,6 +20,14 @@ $$;
 COMMENT ON FUNCTION _idmint_convert_locks(regclass[], idmint_column[], idmint_dependent[])
     IS 'internal: the tables and views that a conversion locks, in order';
 
+-- LOCK on a view would lock all its tables too, and refuses a materialized one.
+CREATE FUNCTION _idmint_lock_statement(rel regclass) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s' ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END,
+                  rel, relowner::regrole)
+      FROM pg_class WHERE oid = rel
+$$;
+COMMENT ON FUNCTION _idmint_lock_statement(regclass) IS 'internal: a statement that locks one table or view against all use';
+
 -- Whoever waits while it holds other locks can close a circle. So it waits in earnest only for its first lock. If
 -- another takes long, it lets all go before the server would look for a deadlock, and starts with that one.
 CREATE FUNCTION _idmint_lock_all(relations regclass[]) RETURNS void
@@ -34,10 +42,7 @@ BEGIN
         deadline := NULL;
         BEGIN
             FOREACH rel IN ARRAY first || relations LOOP
-                -- LOCK on a view would lock all its tables too, and refuses a materialized one.
-                EXECUTE (SELECT format(CASE WHEN relkind IN ('v', 'm') THEN 'ALTER TABLE %s OWNER TO %s'
-                                            ELSE 'LOCK TABLE ONLY %s IN ACCESS EXCLUSIVE MODE' END, rel, relowner::regrole)
-                           FROM pg_class WHERE oid = rel);
+                EXECUTE @extschema@._idmint_lock_statement(rel);
                 deadline := coalesce(deadline, clock_timestamp() + current_setting('deadlock_timeout')::interval / 2);
                 PERFORM set_config('lock_timeout', greatest(1, round(extract(epoch FROM deadline - clock_timestamp()) * 1000))::text, true);
             END LOOP;

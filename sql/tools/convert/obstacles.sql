@@ -38,7 +38,7 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     UNION
     SELECT format('%s.%I is of type %s', rel, attname, atttypid::regtype)
       FROM widened JOIN pg_attribute USING (attname)
-     WHERE attrelid = rel AND atttypid NOT IN ('smallint'::regtype, 'integer'::regtype)
+     WHERE attrelid = rel AND atttypid <> ALL ('{smallint, integer, smallint[], integer[]}'::regtype[])
     UNION
     SELECT format('%s.%I stores rows of %s', attrelid::regclass, a.attname, rel)
       FROM widened JOIN pg_class own ON own.oid = rel JOIN pg_type t ON t.oid = own.reltype, unnest(ARRAY[t.oid, typarray]) AS used

@@ -1,5 +1,17 @@
 -- The statements that drop an object, and bring it back as it was. Whatever parses its definition runs as its owner.
 
+-- While a widening runs, an update trigger has one more condition, which comes first.
+CREATE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT CASE WHEN definition ~ ' WHEN ' THEN @extschema@._idmint_owned(tgrelid::regclass, definition) ELSE definition END
+      FROM pg_trigger, format('%s._idmint_is_no_backfill(%L::regclass)', '@extschema@'::regnamespace, tgrelid::regclass) AS guard,
+           regexp_match(pg_get_triggerdef(oid) || ';', '^(.*? FOR EACH (?:ROW|STATEMENT) )(?:WHEN [(](.*)[)] )?(EXECUTE FUNCTION .*)$') AS parts,
+           LATERAL (SELECT CASE WHEN starts_with(parts[2], '(' || guard || ' AND ') THEN left(substr(parts[2], length(guard) + 7), -1)
+                                ELSE nullif(parts[2], guard) END) AS conditions (own),
+           concat(parts[1], 'WHEN (' || nullif(concat_ws(' AND ', CASE WHEN guarded THEN guard END, own), '') || ') ', parts[3]) AS definition
+     WHERE oid = object AND tgparentid = 0
+$$;
+COMMENT ON FUNCTION _idmint_trigger_creation(oid, boolean) IS 'internal: the statement that creates a trigger, as its owner wrote it or with that condition';
+
 -- The details wait until all objects are there, because a partition gets its triggers from its parent, and policies decide what
 -- a materialized view holds. The parts of a view go with it, and a partition's trigger with its parent's, so they have no removal.
 CREATE FUNCTION _idmint_rebuild(class regclass, object oid, host regclass, OUT removal text, OUT creation text[], OUT details text[])
@@ -13,10 +25,9 @@ BEGIN
                ARRAY[@extschema@._idmint_owned(host, format('ALTER TABLE %s ADD CONSTRAINT %I %s;', host, conname, pg_get_constraintdef(oid)))]
           INTO removal, creation FROM pg_constraint WHERE oid = object;
     WHEN 'pg_trigger'::regclass THEN
-        SELECT CASE tgparentid WHEN 0 THEN dropped END,
-               ARRAY[CASE WHEN tgparentid <> 0 THEN NULL WHEN tgqual IS NULL THEN definition ELSE @extschema@._idmint_owned(host, definition) END],
+        SELECT CASE tgparentid WHEN 0 THEN dropped END, ARRAY[@extschema@._idmint_trigger_creation(oid, false)],
                ARRAY[@extschema@._idmint_firing(host, 'TRIGGER'::text, tgname, tgenabled)]
-          INTO removal, creation, details FROM pg_trigger, concat(pg_get_triggerdef(oid), ';') AS definition WHERE oid = object;
+          INTO removal, creation, details FROM pg_trigger WHERE oid = object;
     WHEN 'pg_rewrite'::regclass THEN
         SELECT dropped, ARRAY[@extschema@._idmint_owned(host, pg_get_ruledef(oid))],
                ARRAY[@extschema@._idmint_firing(host, 'RULE'::text, rulename, ev_enabled)]

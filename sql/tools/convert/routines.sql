@@ -15,6 +15,7 @@ RETURNS TABLE (routine regprocedure, words text[], is_concerned boolean) STABLE 
            ) AS split (words)
      WHERE p.oid >= 16384 AND lanname NOT IN ('c', 'internal')
        AND NOT (pronamespace = '@extschema@'::regnamespace AND proname ~ '^_?idmint_' OR pronamespace = pg_my_temp_schema())
+       AND NOT @extschema@._idmint_is_scaffold(proname)
        AND (prorettype = 'trigger'::regtype OR p.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e'))
 $$;
 COMMENT ON FUNCTION _idmint_routines_on(idmint_column[], idmint_dependent[])

@@ -41,6 +41,7 @@ BEGIN
                                  ELSE format('convert these %s keys', cardinality(tables)) END,
         array(SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole)
                 FROM pg_class WHERE oid = ANY (tables) AND NOT @extschema@._idmint_can_act_as(relowner)
+              UNION SELECT format('a widening of %s is under way', tbl) FROM @extschema@._idmint_shadowed() WHERE tbl IN (SELECT rel FROM unnest(columns))
               UNION SELECT @extschema@._idmint_convert_obstacles(columns, dependents)
               UNION SELECT @extschema@._idmint_type_obstacles(columns, dependents)
               UNION SELECT @extschema@._idmint_value_obstacles(columns, @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout), path)),

@@ -4,7 +4,7 @@ CREATE FUNCTION _idmint_grants(rel regclass)
 RETURNS TABLE (grantor oid, grantee oid, privileges text, is_grantable boolean, place bigint)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT grantor, grantee, string_agg(privilege_type || part, ', ' ORDER BY n), is_grantable, attnum * 1000000::bigint + min(n)
-      FROM (SELECT 0, '', coalesce(relacl, acldefault('r', relowner)) FROM pg_class WHERE oid = rel
+      FROM (SELECT 0, '', coalesce(relacl, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner)) FROM pg_class WHERE oid = rel
             UNION ALL
             SELECT attnum, format(' (%I)', attname), attacl FROM pg_attribute WHERE attrelid = rel) AS lists (attnum, part, list),
            aclexplode(list) WITH ORDINALITY AS grants (grantor, grantee, privilege_type, is_grantable, n)
@@ -30,6 +30,12 @@ STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       FROM pg_class WHERE oid = rel
 $$;
 COMMENT ON FUNCTION _idmint_owned(regclass, text) IS 'internal: a statement in the form that runs it as a relation''s owner';
+
+CREATE FUNCTION _idmint_acting(rel regclass, statement text) RETURNS text STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT CASE WHEN EXISTS (SELECT FROM @extschema@._idmint_descendants(rel) AS member WHERE @extschema@._idmint_table_has_code(member, true))
+                THEN @extschema@._idmint_owned(rel, statement) ELSE statement END
+$$;
+COMMENT ON FUNCTION _idmint_acting(regclass, text) IS 'internal: the same, for a statement that reads rows; the caller runs it if the table has no code';
 
 -- Where the owner may not, the caller does. _idmint_convert_obstacles has made sure that no code runs then.
 CREATE FUNCTION _idmint_owned_creation(rel regclass, statement text) RETURNS text
@@ -61,6 +67,28 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
      WHERE oid = rel AND line IS NOT NULL AND (attnums IS NULL OR place / 1000000 = ANY (attnums)) ORDER BY place, n
 $$;
 COMMENT ON FUNCTION _idmint_regrant(regclass, smallint[]) IS 'internal: the statements that give the grants on a relation, or on some columns';
+
+-- Default privileges may give a new relation grants that the old one had not.
+CREATE FUNCTION _idmint_restore_grants(rel regclass) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT unnest(format('REVOKE ALL ON %s FROM %s;', rel, (SELECT string_agg(DISTINCT @extschema@._idmint_role_name(role), ', ')
+                                                              FROM unnest(by_default || relowner) AS role))
+                  || array(SELECT @extschema@._idmint_regrant(rel, NULL::smallint[])))
+      FROM pg_class, LATERAL (SELECT array(SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl
+                                            WHERE defaclobjtype = CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char")) AS defaults (by_default)
+     WHERE oid = rel AND (cardinality(by_default) > 0 OR relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL))
+$$;
+COMMENT ON FUNCTION _idmint_restore_grants(regclass) IS 'internal: the statements that give a view or sequence exactly the grants that it has';
+
+CREATE FUNCTION _idmint_column_settings(rel regclass) RETURNS TABLE (attnum smallint, change text)
+STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT attnum, format('ALTER COLUMN %I SET %s', attname, setting) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid, unnest(ARRAY[
+               'STATISTICS ' || nullif(attstattarget, -1),
+               'STORAGE ' || ('{PLAIN, EXTERNAL, MAIN, EXTENDED}'::text[])[strpos('pemx', nullif(attstorage, typstorage)::text)],
+               'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
+               @extschema@._idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)]) AS setting
+     WHERE attrelid = rel AND attnum > 0 AND setting IS NOT NULL ORDER BY 1, 2
+$$;
+COMMENT ON FUNCTION _idmint_column_settings(regclass) IS 'internal: the parts of ALTER TABLE that give columns their statistics targets, storage and options';
 
 CREATE FUNCTION _idmint_labels(class regclass, object oid, parts smallint[] DEFAULT NULL) RETURNS SETOF text
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$

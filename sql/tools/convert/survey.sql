@@ -29,7 +29,7 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
               JOIN pg_attribute ON (attrelid, attname) = (member, found.name)
         ) AS next
     )
-    SELECT rel::regclass, attname, attnum, attlen IN (2, 4), attinhcount > 0
+    SELECT rel::regclass, attname, attnum, attlen IN (2, 4) OR atttypid = ANY ('{smallint[], integer[]}'::regtype[]), attinhcount > 0
       FROM found JOIN pg_attribute ON (attrelid, attname) = (rel, name)
 $$;
 COMMENT ON FUNCTION _idmint_key_columns(regclass[], name[])

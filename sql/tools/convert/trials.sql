@@ -82,7 +82,8 @@ DECLARE
     stand_ins constant jsonb := (
         SELECT jsonb_object_agg(rel::oid, jsonb_build_array(level, query)) FROM (
             SELECT rel, 0, format('SELECT %s FROM %s', (
-                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::/* wide */bigint' ELSE '' END,
+                       SELECT string_agg(quote_ident(attname) || CASE WHEN attnum = ANY (attnums) THEN '::/* wide */bigint' || CASE WHEN attlen < 0 THEN '[]' ELSE '' END
+                                                                        ELSE '' END,
                                          ', ' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped), rel)
               FROM (SELECT rel, array_agg(attnum) FROM unnest(columns) WHERE narrow GROUP BY rel) AS tables (rel, attnums)
@@ -134,7 +135,7 @@ BEGIN
         CONTINUE WHEN fault IS NULL;
         -- A stand-in has no row type, primary key or system columns. So the fault counts only if the old types do not have it too.
         BEGIN
-            PERFORM @extschema@._idmint_as_owner(tried.host, 'WITH ' || replace(query, '::/* wide */bigint', ''));
+            PERFORM @extschema@._idmint_as_owner(tried.host, 'WITH ' || regexp_replace(query, '::/[*] wide [*]/bigint([[][]])?', '', 'g'));
             RETURN NEXT format('%s cannot take a bigint: %s', pg_describe_object(tried.class, tried.object, 0), fault);
         EXCEPTION WHEN others THEN
             NULL;

@@ -5,8 +5,6 @@ STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     view constant pg_class := (SELECT c FROM pg_class c WHERE oid = rel);
     kind constant text := CASE view.relkind WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END;
-    -- Default privileges may give the new view grants that the old one had not.
-    by_default constant oid[] := array(SELECT (aclexplode(defaclacl)).grantee FROM pg_default_acl WHERE defaclobjtype = 'r');
     creation constant text := concat(
         'CREATE ', CASE view.relpersistence WHEN 't' THEN 'TEMPORARY ' END, kind, ' ', rel,
         (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = view.relam),
@@ -27,20 +25,9 @@ BEGIN
         UNION ALL
         SELECT 0, 'SET ' || @extschema@._idmint_options(reloptions, 'toast.'::text) FROM pg_class WHERE oid = view.reltoastrelid
         UNION ALL
-        SELECT attnum, format('ALTER COLUMN %I SET ', attname) || unnest(ARRAY[
-                   'STATISTICS ' || nullif(attstattarget, -1),
-                   'STORAGE ' || ('{PLAIN, EXTERNAL, MAIN, EXTENDED}'::text[])[strpos('pemx', nullif(attstorage, typstorage)::text)],
-                   'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
-                   @extschema@._idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)])
-          FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = rel AND attnum > 0 AND view.relkind = 'm'
+        SELECT * FROM @extschema@._idmint_column_settings(rel) WHERE view.relkind = 'm'
     ) AS changes (attnum, change) WHERE change IS NOT NULL ORDER BY attnum, change COLLATE "C";
-
-    IF cardinality(by_default) > 0 OR view.relacl IS NOT NULL
-       OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL) THEN
-        RETURN NEXT format('REVOKE ALL ON %s FROM %s;', rel, (
-            SELECT string_agg(DISTINCT @extschema@._idmint_role_name(role), ', ') FROM unnest(by_default || view.relowner) AS role));
-        RETURN QUERY SELECT @extschema@._idmint_regrant(rel, NULL);
-    END IF;
+    RETURN QUERY SELECT @extschema@._idmint_restore_grants(rel);
 END
 $$;
 COMMENT ON FUNCTION _idmint_rebuild_view(regclass) IS 'internal: the statements that create a view, with its owner, options and grants';

@@ -1,0 +1,102 @@
+-- What a conversion could do under its lock, but a widening cannot do safely beside the application.
+
+CREATE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH tables AS (SELECT oid::regclass AS tbl, * FROM pg_class WHERE oid IN (SELECT rel FROM unnest(columns) WHERE narrow))
+    SELECT format('%s %s', tbl, obstacle) FROM tables, unnest(ARRAY[
+               CASE WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = tbl) AND NOT relispartition THEN 'inherits from a table without being its partition' END,
+               CASE WHEN relpersistence = 't' THEN 'is temporary' END,
+               CASE WHEN tbl IN (SELECT opaque.tbl FROM @extschema@._idmint_opaque_tables() AS opaque) THEN 'does not keep its rows in its own pages' END,
+               CASE WHEN EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = ('pg_class'::regclass, tbl, 'e')) THEN 'belongs to an extension' END,
+               CASE WHEN NOT has_schema_privilege(relowner, relnamespace, 'CREATE') THEN 'is in a schema where its owner may create nothing' END]) AS obstacle
+     WHERE obstacle IS NOT NULL
+    UNION
+    -- A hidden row would not be filled, and a hidden orphan would pass the validation of a foreign key.
+    SELECT format('%s has forced row security, which role %I does not bypass', c.oid::regclass, rolname)
+      FROM pg_class c JOIN pg_roles r ON r.oid = CASE WHEN @extschema@._idmint_table_has_code(c.oid::regclass, true) THEN relowner
+                                                      ELSE (SELECT oid FROM pg_roles WHERE rolname = current_user) END
+     WHERE c.oid IN (SELECT tbl FROM tables UNION SELECT conrelid FROM @extschema@._idmint_replaced_constraints(columns))
+       AND relrowsecurity AND relforcerowsecurity AND NOT (rolsuper OR rolbypassrls)
+    UNION
+    SELECT format('rule %I on %s would rewrite the backfill', rulename, tbl) FROM tables JOIN pg_rewrite ON ev_class = tbl WHERE ev_type = '2' AND ev_enabled <> 'D'
+    UNION
+    SELECT format('trigger %I on %s has a name that sorts after "~idmint_widen", so it could change a key that has been copied', tgname, tbl)
+      FROM tables JOIN pg_trigger ON tgrelid = tbl, LATERAL (VALUES (3)) AS bits (before_each_row)
+     WHERE tgtype & before_each_row = before_each_row AND tgname > '~idmint_widen' AND tgparentid = 0
+    UNION
+    SELECT format('%s is published with no replica identity, so its rows cannot be updated', tbl)
+      FROM tables, pg_publication
+     WHERE relkind = 'r' AND pubupdate AND relreplident <> 'f' AND pg_get_replica_identity_index(tbl) IS NULL
+       AND EXISTS (SELECT FROM pg_get_publication_tables(pubname::text) AS published
+                    WHERE published.relid IN (SELECT tbl UNION ALL SELECT pg_partition_ancestors(tbl)))
+$$;
+COMMENT ON FUNCTION _idmint_table_obstacles(idmint_column[]) IS 'internal: the tables that a widening cannot fill';
+
+CREATE FUNCTION _idmint_shadow_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT format('%s uses a shadow column', pg_describe_object(class, object, 0)) FROM @extschema@._idmint_on_shadows(columns) WHERE NOT is_ours
+    UNION
+    SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole)
+      FROM pg_class WHERE oid IN (SELECT rel FROM unnest(columns) WHERE narrow) AND NOT @extschema@._idmint_can_act_as(relowner)
+$$;
+COMMENT ON FUNCTION _idmint_shadow_obstacles(idmint_column[]) IS 'internal: what keeps the shadows from being swapped or dropped';
+
+CREATE FUNCTION _idmint_swap_obstacles(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    WITH narrow AS (SELECT * FROM @extschema@._idmint_narrow(columns)), indexes AS (
+        SELECT index, tbl FROM @extschema@._idmint_replaced_indexes(columns)
+        UNION ALL SELECT indexrelid::regclass, view FROM @extschema@._idmint_stand_ins(dependents) JOIN pg_index ON indrelid = view
+    )
+    SELECT format('%s.%I is a generated column', tbl, col) FROM narrow JOIN pg_attribute ON (attrelid, attname) = (tbl, col) WHERE attgenerated <> ''
+    UNION
+    SELECT format('%s has a column %I already', tbl, shadow) FROM narrow JOIN pg_attribute ON (attrelid, attname) = (tbl, shadow)
+     WHERE (tbl, col) NOT IN (SELECT tbl, col FROM @extschema@._idmint_shadowed())
+    UNION
+    SELECT format('index %s %s', index, obstacle) FROM indexes JOIN pg_index ON indexrelid = index JOIN pg_class c ON c.oid = tbl, unnest(ARRAY[
+               CASE WHEN NOT indimmediate THEN 'is that of a deferrable key' END,
+               CASE WHEN indisexclusion THEN 'is that of an exclusion constraint' END,
+               CASE WHEN NOT indisvalid THEN 'is invalid' END,
+               (SELECT format('has operator class %s, which takes no bigint', min(opcname))
+                  FROM unnest(indkey::smallint[], indclass::oid[]) AS parts (attnum, class) JOIN pg_opclass ON oid = class
+                  JOIN narrow ON (narrow.tbl, narrow.attnum) = (indrelid, parts.attnum) WHERE NOT opcdefault HAVING count(*) > 0),
+               CASE WHEN (indexprs IS NOT NULL OR indpred IS NOT NULL) AND NOT @extschema@._idmint_is_trusted(relowner)
+                         AND @extschema@._idmint_has_code('pg_class'::regclass, index::oid)
+                    THEN format('has code that belongs to another role, %s', relowner::regrole) END]) AS obstacle
+     WHERE obstacle IS NOT NULL
+    UNION
+    SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole) FROM pg_class
+     WHERE NOT @extschema@._idmint_can_act_as(relowner) AND oid IN (
+               SELECT unnest(ARRAY[conrelid, confrelid]) FROM @extschema@._idmint_replaced_constraints(columns)
+               UNION SELECT sequence FROM @extschema@._idmint_key_sequences(columns) WHERE is_narrow)
+    UNION
+    SELECT format('%s uses the identity''s sequence %s', pg_describe_object(class, object, 0), sequence)
+      FROM @extschema@._idmint_key_sequences(columns), @extschema@._idmint_users_of('pg_class'::regclass, sequence::oid, NULL::integer)
+     WHERE is_replaced AND tie = 'i'
+    UNION
+    SELECT format('%s is or feeds a materialized view, and selects a column that only the primary key puts in its GROUP BY', view)
+      FROM @extschema@._idmint_stand_ins(dependents) JOIN pg_rewrite r ON ev_class = view
+      JOIN pg_depend ON (classid, objid, refclassid) = (r.tableoid, r.oid, 'pg_constraint'::regclass) JOIN pg_constraint k ON k.oid = refobjid
+     WHERE conindid IN (SELECT index FROM indexes)
+$$;
+COMMENT ON FUNCTION _idmint_swap_obstacles(idmint_column[], idmint_dependent[]) IS 'internal: what cannot be moved to a shadow';
+
+-- The backfill writes each row anew, and so must pass the checks that old rows were spared.
+CREATE FUNCTION _idmint_row_obstacles(columns idmint_column[], path text) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rule record;
+BEGIN
+    FOR rule IN
+        SELECT conrelid::regclass AS tbl, conname, coalesce(pg_get_expr(conbin, conrelid), format('%I IS NOT NULL', attname)) AS test
+          FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid LEFT JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1])
+         WHERE conrelid IN (SELECT rel FROM unnest(columns) WHERE narrow) AND contype IN ('c', 'n') AND NOT convalidated AND relkind = 'r'
+           AND (to_jsonb(k) ->> 'conenforced')::boolean IS NOT FALSE AND NOT @extschema@._idmint_is_scaffold(conname)
+    LOOP
+        BEGIN
+            CONTINUE WHEN @extschema@._idmint_as_owner(rule.tbl, @extschema@._idmint_reading(rule.tbl, path)
+                                                                 || format('SELECT true FROM ONLY %s WHERE NOT (%s) LIMIT 1', rule.tbl, rule.test)) IS NULL;
+            RETURN NEXT format('some rows of %s break its NOT VALID constraint %I', rule.tbl, rule.conname);
+        EXCEPTION WHEN others THEN
+            RETURN NEXT format('the rows of %s could not be tried against its NOT VALID constraint %I: %s', rule.tbl, rule.conname, sqlerrm);
+        END;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION _idmint_row_obstacles(idmint_column[], text) IS 'internal: the NOT VALID constraints that would stop the backfill';
