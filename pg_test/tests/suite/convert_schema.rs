@@ -4,9 +4,9 @@ use std::thread;
 
 use pg_test::{Edition, Server, Session, both_editions, eventually, output};
 
-const TABLES: &str = "array(SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = 'public'::regnamespace)";
+pub const TABLES: &str = "array(SELECT oid FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = 'public'::regnamespace)";
 
-fn library(edition: Edition, settings: &str) -> (Server, Session) {
+pub fn library(edition: Edition, settings: &str) -> (Server, Session) {
     let server = Server::start("");
     server.connect().run("CREATE ROLE clerk LOGIN; CREATE ROLE guest");
     let mut owner = server.shop(edition);

@@ -43,3 +43,4 @@ mod types;
 mod upgrade;
 mod vectors;
 mod watermark;
+mod widen;
