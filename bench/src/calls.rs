@@ -23,11 +23,13 @@ const INPUTS: &str = r#"
     CREATE EXTENSION "uuid-ossp";
     CREATE SEQUENCE plain;
     CREATE FUNCTION key() RETURNS bytea IMMUTABLE RETURN sha256('a key');
+    CREATE FUNCTION short_key() RETURNS bytea IMMUTABLE RETURN substr(key(), 17);
     CREATE TABLE input AS
     SELECT id, uuid, text 'www.example.com' AS name, ulid_encode(uuid) AS ulid,
            typeid_encode('user', uuid) AS typeid, base62_encode(id) AS base62,
            id_mask_bigint(id, key()) AS token, tsid_encode(id) AS tsid, object, xid_encode(object) AS xid,
-           ksuid_generate() AS ksuid, uuid_encode(uuid, 'base58') AS base58, ARRAY[id] AS numbers
+           ksuid_generate() AS ksuid, uuid_encode(uuid, 'base58') AS base58, ARRAY[id] AS numbers,
+           uuidv7_mask(uuid, short_key()) AS masked
       FROM snowflake_nextval() AS id, uuidv7_nextval() AS uuid, objectid_nextval() AS object"#;
 
 pub fn run(server: &Server) {
@@ -68,6 +70,8 @@ pub fn run(server: &Server) {
         (SQIDS, &[NEXTVAL]),
         ("id_mask_bigint(id, key())", &[NEXTVAL]),
         ("id_unmask_bigint(token, key())", &[NEXTVAL]),
+        ("uuidv7_mask(uuid, short_key())", &[NEXTVAL]),
+        ("uuidv7_unmask(masked, short_key())", &[NEXTVAL]),
     ];
     let mut session = server.connect();
     session.run(INPUTS);

@@ -20,6 +20,9 @@ pub fn check(input: &[u8]) {
     accepted(ObjectId::parse(input), names);
     accepted(ObjectId::parse_json(input), names);
     accepted(ulid::decode(input), |id| ulid::encode(id).to_lowercase() == clean);
+    accepted(ulid::decode_either(input), |id| {
+        ulid::decode(input) == Ok(id) || id.0.to_string() == clean
+    });
     accepted(TypeId::parse(input), |id| id.encode() == typed);
     accepted(base62::decode(input), |id| base62::encode(id) == typed.trim());
     accepted(decimal::decode(input), |id| clean.ends_with(&id.unsigned_abs().to_string()));
@@ -29,7 +32,9 @@ pub fn check(input: &[u8]) {
     let unaliased = clean.replace(['i', 'l'], "1").replace('o', "0");
     accepted(tsid::decode(input), |id| tsid::encode(id).to_lowercase() == unaliased);
     for (_, form) in ShortForm::ALL {
-        accepted(form.decode(input), |id| form.encode(id) == typed.trim().as_bytes());
+        accepted(form.decode(input), |id| {
+            form.encode(id) == format!("{:1>22}", typed.trim()).as_bytes()
+        });
     }
     accepted(sqids::decode(input, None), |numbers| numbers.is_empty() == clean.is_empty());
     // The input as an alphabet.

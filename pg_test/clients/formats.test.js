@@ -70,6 +70,13 @@ often("Sqids", async (round) => {
   assert.deepEqual(both, [id, numbers.map(String)]);
 });
 
+test("padded Sqids that were made with no blocklist", async () => {
+  const [plain, careful] = [new Sqids({ minLength: 24, blocklist: new Set() }), new Sqids({ minLength: 24 })];
+  const rude = [...Array(5000).keys()].filter((n) => plain.encode([n]) !== careful.encode([n]));
+  assert.ok(rude.length > 0);
+  for (const n of rude) assert.deepEqual(await row("SELECT sqids_decode($1)", plain.encode([n])), [[`${n}`]]);
+});
+
 often("NanoID and CUID2", async () => {
   const [nano, cuid] = await row("SELECT nanoid_generate(), cuid2_generate()");
   assert.ok(nano.length === nanoid().length && [...nano].every((letter) => urlAlphabet.includes(letter)));

@@ -8,6 +8,7 @@ import uuid
 import base58
 import psycopg
 import pytest
+import python_uuidv47
 import shortuuid
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from psycopg.adapt import Dumper
@@ -99,6 +100,28 @@ def test_short_uuids_are_those_of_their_own_libraries(conn, form, encode):
         value = uuid.UUID(int=source.getrandbits(bits))
         sql = "SELECT uuid_encode(%s, %s), uuid_decode(%s, %s)"
         assert one(conn, sql, value, form, encode(value), form) == (encode(value), value)
+
+
+def test_base58_is_read_as_bitcoin_s_library_writes_it(conn):
+    source = random.Random(3)
+    for bits in range(129):
+        value = uuid.UUID(int=source.getrandbits(bits))
+        unpadded = base58.b58encode(value.bytes).decode()
+        assert one(conn, "SELECT uuid_decode(%s, 'base58')", unpadded) == (value,)
+    for cut_short in ["", "2", "111111111111111"]:
+        with pytest.raises(psycopg.errors.InvalidTextRepresentation):
+            one(conn, "SELECT uuid_decode(%s, 'base58')", cut_short)
+
+
+def test_masked_uuids_are_those_of_python_uuidv47(conn):
+    source = random.Random(4)
+    for _ in range(200):
+        key = source.randbytes(16)
+        python_uuidv47.set_keys(*(int.from_bytes(half, "little") for half in (key[:8], key[8:])))
+        value = uuid.UUID(int=uuid.UUID(int=source.getrandbits(128), version=4).int | 7 << 76)
+        masked = uuid.UUID(python_uuidv47.encode(str(value)))
+        sql = "SELECT uuidv7_mask(%s, %s), uuidv7_unmask(%s, %s)"
+        assert one(conn, sql, value, key, masked, key) == (masked, value)
 
 
 def test_tsids_are_those_of_tsidpy(conn):

@@ -95,10 +95,15 @@ $$;
 COMMENT ON FUNCTION _idmint_backfill_updates(name, name, text, oid[])
     IS 'internal: the statements that store a batch, one for each table or partition in it';
 
+CREATE FUNCTION _idmint_column_lock(root regclass, col name) RETURNS bigint STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT hashtextextended(format('idmint %s %I', root::oid, col), 0)
+$$;
+COMMENT ON FUNCTION _idmint_column_lock(regclass, name) IS 'internal: the advisory lock that is held by whoever chooses past IDs for a column';
+
 CREATE FUNCTION _idmint_backfill_claim(tbl regclass, col name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF NOT pg_try_advisory_xact_lock(hashtextextended(format('idmint %s %I', @extschema@._idmint_backfill_root(tbl, col)::oid, col), 0)) THEN
+    IF NOT pg_try_advisory_xact_lock(@extschema@._idmint_column_lock(@extschema@._idmint_backfill_root(tbl, col), col)) THEN
         RAISE object_in_use USING
             MESSAGE = format('another session is filling column "%s" of %s', col, tbl),
             HINT = 'Let it finish.';

@@ -54,9 +54,6 @@ DECLARE
     kind @extschema@.idmint_kind := @extschema@._idmint_kind_of(tbl, col);
     time_type constant regtype := @extschema@._idmint_base_type(tbl, time_col);
     distributed boolean;
-    lender constant regrole := (
-        SELECT relowner FROM @extschema@._idmint_descendants(@extschema@._idmint_backfill_root(tbl, col)) AS member JOIN pg_class ON oid = member
-         WHERE pg_has_role(relowner, 'USAGE') AND @extschema@._idmint_table_has_code(member, true) LIMIT 1);
 BEGIN
     IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
         EXECUTE 'SELECT true FROM pg_dist_partition WHERE logicalrelid = $1' INTO distributed USING tbl;
@@ -75,11 +72,9 @@ BEGIN
             MESSAGE = format('cannot fill %s, which Citus manages', tbl),
             DETAIL = 'A backfill finds rows by their place, and waits for their writers, on this server alone.',
             HINT = 'Fill it before distributing it, or call undistribute_table() first.';
-    ELSIF lender IS NOT NULL THEN
-        RAISE insufficient_privilege USING
-            MESSAGE = format('filling %s would run code of role %s with your rights', tbl, lender),
-            DETAIL = 'The table has triggers, rules, checks or indexes that call its functions.', HINT = format('Connect as %s.', lender);
-    ELSIF kind.layout IS NOT NULL THEN
+    END IF;
+    PERFORM @extschema@._idmint_refuse_to_lend(@extschema@._idmint_backfill_root(tbl, col), true);
+    IF kind.layout IS NOT NULL THEN
         layout := coalesce(layout, @extschema@.idmint_default_layout(tbl, col),
                            @extschema@.idmint_default_layout(@extschema@._idmint_backfill_root(tbl, col), col));
         IF layout IS NULL AND (SELECT atthasdef FROM pg_attribute WHERE attrelid = tbl AND attname = col COLLATE "C") THEN

@@ -55,6 +55,20 @@ $$;
 COMMENT ON FUNCTION _idmint_table_has_code(regclass, boolean)
     IS 'internal: whether reading a table, or else writing it, may run code of a role that has fewer rights';
 
+CREATE FUNCTION _idmint_refuse_to_lend(tbl regclass, written boolean) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    lender constant regrole := (SELECT relowner FROM @extschema@._idmint_descendants(tbl) AS member JOIN pg_class ON oid = member
+                                 WHERE pg_has_role(relowner, 'USAGE') AND @extschema@._idmint_table_has_code(member, written) LIMIT 1);
+BEGIN
+    IF lender IS NOT NULL THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('%s %s would run code of role %s with your rights', CASE WHEN written THEN 'filling' ELSE 'reading' END, tbl, lender),
+            DETAIL = 'The table has triggers, rules, checks or indexes that call its functions.', HINT = format('Connect as %s.', lender);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION _idmint_refuse_to_lend(regclass, boolean) IS 'internal: an error if a table has code, and the caller has more rights than its owner';
+
 -- An index may be on a function that names another without its schema.
 CREATE FUNCTION _idmint_reading(tbl regclass, path text) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('SELECT pg_catalog.set_config(%L, %L, true), pg_catalog.set_config(%L, %L, true); ', 'row_security', 'off', 'search_path',

@@ -1,7 +1,7 @@
 //! Tokens that stand for an ID.
 
 use ids::text::Mask;
-use ids::{ObjectId, Uuid};
+use ids::{ObjectId, Uuid, UuidMask};
 
 use crate::pg::{self, OrReport, Text, export};
 
@@ -29,6 +29,14 @@ fn id_unmask_objectid(token: Text<'_>, key: &[u8], context: Text<'_>) -> Option<
     mask(key, context).reveal(token).map(ObjectId::from_bytes)
 }
 
+fn uuidv7_mask(id: Uuid, key: &[u8]) -> Uuid {
+    UuidMask::new(key).and_then(|mask| mask.hide(id)).or_report()
+}
+
+fn uuidv7_unmask(masked: Uuid, key: &[u8]) -> Option<Uuid> {
+    UuidMask::new(key).or_report().reveal(masked)
+}
+
 fn mask<'a>(key: &[u8], context: Text<'a>) -> Mask<'a> {
     Mask::new(key, pg::utf8(context)).or_report()
 }
@@ -39,5 +47,7 @@ export!(
     id_mask_objectid,
     id_unmask_bigint,
     id_unmask_uuid,
-    id_unmask_objectid
+    id_unmask_objectid,
+    uuidv7_mask,
+    uuidv7_unmask
 );

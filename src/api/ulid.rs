@@ -8,7 +8,7 @@ use ids::{Comparison, UnixMicros, Uuid};
 use crate::pg::{Call, OrReport, Printed, Text, export};
 
 fn ulid_in(input: &CStr, call: Call) -> Option<Uuid> {
-    ulid::decode(input.to_bytes()).or_report_softly(call)
+    ulid::decode_either(input.to_bytes()).or_report_softly(call)
 }
 
 fn ulid_out(id: Uuid) -> Printed<String> {

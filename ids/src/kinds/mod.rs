@@ -9,6 +9,7 @@ mod node;
 pub(crate) mod objectid;
 mod uuid;
 mod uuid_make;
+mod uuid_mask;
 
 pub use flake::Flake;
 pub use layout::{Layout, PRESETS};
@@ -18,3 +19,4 @@ pub use node::{Host, Node};
 pub use objectid::ObjectId;
 pub use uuid::Uuid;
 pub(crate) use uuid::V7_TIME;
+pub use uuid_mask::UuidMask;

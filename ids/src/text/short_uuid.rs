@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use super::radix::Radix;
-use super::syntax::{Syntax, of_length};
+use super::syntax::{Parsed, Syntax, of_length};
 use crate::{Result, Uuid};
 
 const FORM: Syntax = Syntax { kind: "form", form: "Write base58, flickr, base57 or base64url." };
@@ -62,10 +62,10 @@ impl ShortForm {
         }
     }
 
-    /// Reads what [`ShortForm::encode`] wrote.
+    /// Reads what [`ShortForm::encode`] wrote, and Bitcoin's own base 58.
     pub fn decode(self, input: &[u8]) -> Result<Uuid> {
         let bytes = SYNTAX.parse(input, |text| match self {
-            Self::Base58 => BASE58.decode(text, LENGTH),
+            Self::Base58 => base58(text),
             Self::Flickr => FLICKR.decode(text, LENGTH),
             Self::Base57 => BASE57.decode(text, LENGTH),
             Self::Base64Url => {
@@ -77,4 +77,14 @@ impl ShortForm {
         });
         bytes.map(Uuid::from_bytes)
     }
+}
+
+/// Bitcoin's libraries do not pad. They write a 1 for each zero byte that a value starts with.
+fn base58(text: &str) -> Parsed<[u8; 16]> {
+    let bytes: [u8; 16] = BASE58.decode(text, text.len().min(LENGTH))?;
+    let ones = text.bytes().take_while(|&digit| digit == b'1').count();
+    if ones != bytes.iter().take_while(|&&byte| byte == 0).count() {
+        of_length(text, LENGTH)?;
+    }
+    Ok(bytes)
 }

@@ -1,7 +1,7 @@
 //! Sqids: a few numbers as a short word. It hides nothing.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use sqids::{DEFAULT_ALPHABET, Sqids};
 
@@ -19,9 +19,16 @@ const ALPHABET: Syntax = Syntax {
 const MOST_NUMBERS: usize = 256;
 const MOST_KEPT: usize = 16;
 
+/// Whether a coder avoids the specification's list of rude words.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Words {
+    Blocked,
+    Allowed,
+}
+
 thread_local! {
     /// Building a coder sifts the whole list of blocked words, which costs as much as 200 IDs.
-    static CODERS: RefCell<HashMap<(String, u8), Sqids>> = RefCell::default();
+    static CODERS: RefCell<HashMap<(String, u8, Words), Sqids>> = RefCell::default();
 }
 
 /// The ID of `numbers`, padded to `min_length`. `None` stands for too many to look at.
@@ -40,7 +47,7 @@ pub fn encode(
     let numbers = numbers.ok_or_else(|| invalid(&format!("there are more than {MOST_NUMBERS}")))?;
     let numbers: Option<Vec<u64>> = numbers.iter().map(|&number| number?.try_into().ok()).collect();
     let numbers = numbers.ok_or_else(|| invalid("one is negative or NULL"))?;
-    match with_coder(alphabet, min_length, |coder| coder.encode(&numbers))? {
+    match with_coder(alphabet, min_length, Words::Blocked, |coder| coder.encode(&numbers))? {
         Ok(id) if id.len() <= MAX_TEXT_BYTES => Ok(id),
         Ok(_) => Err(invalid(&format!("their ID is longer than {MAX_TEXT_BYTES} bytes"))),
         Err(_) => Err(invalid("every ID for them has a blocked word in it")),
@@ -50,12 +57,15 @@ pub fn encode(
 /// The numbers in an ID.
 pub fn decode(input: &[u8], alphabet: Option<&[u8]>) -> Result<Vec<i64>> {
     let id = SYNTAX.parse(input, Ok)?;
-    let numbers = with_coder(alphabet, 0, |coder| coder.decode(id))?;
+    let numbers = with_coder(alphabet, 0, Words::Allowed, |coder| coder.decode(id))?;
     // The crate passes over what it cannot read. So the numbers must account for the whole ID:
     // for its length, or else for it and its padding.
-    let again = |min_length| with_coder(alphabet, min_length, |coder| coder.encode(&numbers).ok());
-    let is_whole = again(0)?.is_some_and(|bare| bare.len() == id.len())
-        || again(id.len().try_into().unwrap_or(0))?.as_deref() == Some(id);
+    let again =
+        |length, words| with_coder(alphabet, length, words, |coder| coder.encode(&numbers).ok());
+    let padded = id.len().try_into().unwrap_or(0);
+    let is_whole = again(0, Words::Allowed)?.is_some_and(|bare| bare.len() == id.len())
+        || again(padded, Words::Allowed)?.as_deref() == Some(id)
+        || again(padded, Words::Blocked)?.as_deref() == Some(id);
     let numbers = numbers.iter().map(|&number| number.try_into().ok()).collect::<Option<_>>();
     let reason = "it has a character outside the alphabet, or a number that is no bigint";
     SYNTAX.parse(input, |_| numbers.filter(|_| is_whole).ok_or(reason.into()))
@@ -64,6 +74,7 @@ pub fn decode(input: &[u8], alphabet: Option<&[u8]>) -> Result<Vec<i64>> {
 fn with_coder<T>(
     alphabet: Option<&[u8]>,
     min_length: u8,
+    words: Words,
     work: impl FnOnce(&Sqids) -> T,
 ) -> Result<T> {
     ALPHABET.argument(alphabet.unwrap_or(DEFAULT_ALPHABET.as_bytes()), |alphabet| {
@@ -71,10 +82,14 @@ fn with_coder<T>(
             return Err("it has a space, or a character that is not printable ASCII".into());
         }
         CODERS.with_borrow_mut(|coders| {
-            let key = (alphabet.to_owned(), min_length);
+            let key = (alphabet.to_owned(), min_length, words);
             if !coders.contains_key(&key) {
                 let builder =
                     Sqids::builder().alphabet(alphabet.chars().collect()).min_length(min_length);
+                let builder = match words {
+                    Words::Blocked => builder,
+                    Words::Allowed => builder.blocklist(HashSet::new()),
+                };
                 let coder = builder.build().map_err(|error| error.to_string())?;
                 if coders.len() == MOST_KEPT {
                     coders.clear();

@@ -133,13 +133,13 @@ fn internal_functions_start_with_an_underscore_but_for_those_that_the_library_fi
     assert_eq!(
         server.connect().text(named),
         "advance backfill check convert convert_tables create_partitions default_layout define_layout \
-         drop_partitions flake_bound instant objectid_bound partitions partman_decode partman_encode \
+         drop_partitions flake_bound id_at instant objectid_bound partitions partman_decode partman_encode \
          reset_clock typeid_bound ulid_bound uuidv7_bound version widen within"
     );
     assert_eq!(
         server.portable_database_of("owner", "shop", "public").text(named),
         "advance backfill check convert convert_tables create_partitions default_layout define_layout \
-         drop_partitions dump_filter partitions partman_decode partman_encode reset_clock set_node version widen"
+         drop_partitions dump_filter id_at partitions partman_decode partman_encode reset_clock set_node version widen"
     );
 }
 

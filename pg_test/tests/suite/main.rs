@@ -13,6 +13,7 @@ mod databases;
 mod differential;
 mod docs;
 mod editions;
+mod id_at;
 mod install;
 mod load;
 mod nodes;

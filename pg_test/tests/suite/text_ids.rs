@@ -27,6 +27,49 @@ fn a_uuid_column_becomes_a_ulid_with_no_rewrite() {
 }
 
 #[test]
+fn a_ulid_is_found_by_its_spelling_as_a_uuid() {
+    let server = Server::start("enable_seqscan = off");
+    let mut session = server.connect();
+    session.run(
+        "CREATE TABLE t (id ulid PRIMARY KEY); INSERT INTO t VALUES ('01HADMK0000000000000000001')",
+    );
+    for typed in
+        ["'018a9b49-8000-0000-0000-000000000001'", "' 018A9B49-8000-0000-0000-000000000001 '::text"]
+    {
+        let query = format!("SELECT id FROM t WHERE id = {typed}");
+        assert_eq!(session.text(&query), "01HADMK0000000000000000001");
+        assert!(session.text(&format!("EXPLAIN {query}")).contains("Index Cond"));
+    }
+    session.refused("SELECT '018a9b49-8000-0000-0000-00000000000g'::ulid", "22P02");
+}
+
+#[test]
+fn a_masked_uuid_is_the_published_one_and_is_found_by_the_index() {
+    let server = Server::start("enable_seqscan = off\nplan_cache_mode = force_generic_plan");
+    let mut session = server.connect();
+    let key = r"'\x000102030405060708090a0b0c0d0e0f'";
+    session.run(&format!(
+        "CREATE TABLE t (id uuid PRIMARY KEY); PREPARE find AS SELECT id FROM t WHERE id = uuidv7_unmask($1, {key})"
+    ));
+    for (id, masked) in [
+        ("01a2b320-49bc-7000-9ce9-eeccbaa15e9f", "e9d5d88f-fdf9-4000-9ce9-eeccbaa15e9f"),
+        ("00000000-0000-7000-8000-000000000000", "d2d1776f-12b1-4000-8000-000000000000"),
+    ] {
+        assert_eq!(
+            session
+                .text(&format!("INSERT INTO t VALUES ('{id}') RETURNING uuidv7_mask(id, {key})")),
+            masked
+        );
+        assert_eq!(session.text(&format!("EXECUTE find ('{masked}')")), id);
+        assert!(session.text(&format!("EXPLAIN EXECUTE find ('{masked}')")).contains("Index Cond"));
+        assert!(session.holds(&format!("uuidv7_unmask('{id}', {key}) IS NULL")));
+        session.refused(&format!("SELECT uuidv7_mask('{masked}', {key})"), "22023");
+        session.refused(&format!("SELECT uuidv7_mask('{id}', 'short')"), "22023");
+        session.refused(&format!("SELECT uuidv7_unmask('{id}', 'short')"), "22023");
+    }
+}
+
+#[test]
 fn released_calls_resolve_as_before() {
     let server = Server::start("");
     let mut session = server.connect();

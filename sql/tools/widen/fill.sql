@@ -38,7 +38,8 @@ BEGIN
         filled := @extschema@._idmint_as_owner(tbl, @extschema@._idmint_reading(tbl, path) || statement)::bigint;
     END IF;
     RETURN filled;
-EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+-- The last is what a row gives that a writer has just moved to another partition.
+EXCEPTION WHEN lock_not_available OR deadlock_detected OR serialization_failure THEN
     RETURN NULL;
 END
 $$;

@@ -49,7 +49,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                                pg_size_pretty(round(@extschema@._idmint_widen_disk(columns, dependents)))),
                     'If it stops, the application goes on. Call idmint_widen again for the rest, or before the swap with undo => true.', '', 'Mind:']
            || array(SELECT '- ' || unnest(notes))
-           || coalesce((SELECT ARRAY['', 'On each subscriber, run this first:']
+           || coalesce((SELECT ARRAY['', 'Each subscriber needs a primary key on these tables. Run this there first:']
                                || array_agg(format('  ALTER TABLE %s ADD COLUMN IF NOT EXISTS %I %s;', tbl, shadow, wide_type))
                                || 'When it has caught up with the end of this script, run this there. Then widen its own keys, before they overflow.'::text
                                || array_agg(format('  ALTER TABLE %s DROP COLUMN %I;', tbl, shadow))

@@ -23,9 +23,12 @@ CREATE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF t
       FROM tables JOIN pg_trigger ON tgrelid = tbl, LATERAL (VALUES (3)) AS bits (before_each_row)
      WHERE tgtype & before_each_row = before_each_row AND tgname > '~idmint_widen' AND tgparentid = 0
     UNION
-    SELECT format('%s is published with no replica identity, so its rows cannot be updated', tbl)
+    -- After the swap, a subscriber's rows have a shadow and the publisher's have none. Compared whole, they would never match.
+    SELECT format('%s is published with no %s', tbl, CASE relreplident WHEN 'f' THEN 'primary key, so subscribers would stop finding its rows'
+                                                                     ELSE 'replica identity, so its rows cannot be updated' END)
       FROM tables, pg_publication
-     WHERE relkind = 'r' AND pubupdate AND relreplident <> 'f' AND pg_get_replica_identity_index(tbl) IS NULL
+     WHERE relkind = 'r' AND (pubupdate OR pubdelete AND relreplident = 'f') AND pg_get_replica_identity_index(tbl) IS NULL
+       AND NOT (relreplident = 'f' AND EXISTS (SELECT FROM pg_index WHERE indrelid = tbl AND indisprimary))
        AND EXISTS (SELECT FROM pg_get_publication_tables(pubname::text) AS published
                     WHERE published.relid IN (SELECT tbl UNION ALL SELECT pg_partition_ancestors(tbl)))
 $$;

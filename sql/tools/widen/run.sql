@@ -71,7 +71,7 @@ BEGIN
     SELECT array_agg(tbl ORDER BY tbl, col) AS tables, array_agg(col ORDER BY tbl, col) AS cols INTO keys FROM (
         SELECT tbl, col FROM listed, @extschema@._idmint_integer_keys(tbl) AS col
         UNION SELECT tbl, col FROM listed JOIN @extschema@._idmint_shadowed() USING (tbl)
-        UNION SELECT tbl, col FROM unnest(also) AS written, @extschema@._idmint_named_column(written, path)) AS found;
+        UNION SELECT tbl, col FROM unnest(also) AS written, @extschema@._idmint_named_column(written, path)) AS named;
     script := @extschema@._idmint_widen_script(keys.tables, keys.cols, undo, path);
     IF script.statements IS NULL THEN
         RAISE NOTICE '%', CASE WHEN undo THEN 'no widening of these keys is under way' WHEN keys.tables IS NULL THEN 'these tables have no integer key'

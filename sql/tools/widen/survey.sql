@@ -38,7 +38,7 @@ CREATE FUNCTION _idmint_widen_columns(tables regclass[], cols name[]) RETURNS id
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     columns constant @extschema@.idmint_column[] := array(
-        SELECT found FROM @extschema@._idmint_key_columns(tables, cols) AS found ORDER BY rel::text COLLATE "C", attnum);
+        SELECT own FROM @extschema@._idmint_key_columns(tables, cols) AS own ORDER BY rel::text COLLATE "C", attnum);
     more record;
 BEGIN
     SELECT array_agg(tbl) AS tables, array_agg(col) AS cols INTO more FROM @extschema@._idmint_shadowed()

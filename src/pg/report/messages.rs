@@ -105,7 +105,7 @@ pub fn describe(error: Error) -> Words {
             ERRCODE_INVALID_PARAMETER_VALUE,
             format!("UUID {} is not of version {expected}", id.0),
             id.version().map_or("It has no version.".into(), |v| format!("Its version is {v}.")),
-            "Choose the rows to convert with uuid_version().",
+            "Choose the rows with uuid_version().",
         ),
         Error::WrongPrefix { found, expected } => words(
             ERRCODE_INVALID_PARAMETER_VALUE,

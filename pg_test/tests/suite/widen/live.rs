@@ -58,7 +58,9 @@ fn writers_go_on_while_it_waits_for_a_reader_and_an_idle_transaction(edition: Ed
     let mut watcher = server.connect();
     let is_patient = "count(*) > 0 FROM pg_stat_activity WHERE application_name = 'psql' AND wait_event = 'PgSleep'";
     let lock_a_row = "SELECT FROM live.tags WHERE mentioned = 7 FOR UPDATE";
-    server.connect_as(OWNER).run("INSERT INTO live.tags VALUES (NULL, 7); INSERT INTO ledger.tags VALUES (NULL, 7)");
+    server
+        .connect_as(OWNER)
+        .run("INSERT INTO live.tags VALUES (NULL, 7); INSERT INTO ledger.tags VALUES (NULL, 7)");
     for (blocker, next_step, complaint) in [
         ("TABLE live.entries", "Filling", "live.entries"),
         (lock_a_row, "Building indexes", "live.tags: "),
@@ -84,7 +86,11 @@ fn writers_go_on_while_it_waits_for_a_reader_and_an_idle_transaction(edition: Ed
 
 fn a_crash_in_the_backfill_and_a_cancelled_index_lose_nothing(edition: Edition) {
     let mut server = market(edition, "");
-    let activity = |condition| format!("count(*) > 0 FROM pg_stat_activity WHERE application_name = 'psql' AND {condition}");
+    let activity = |condition| {
+        format!(
+            "count(*) > 0 FROM pg_stat_activity WHERE application_name = 'psql' AND {condition}"
+        )
+    };
     let mut run = psql(&server, "shop", &script(&mut server.connect_as(OWNER), WIDEN));
     run.args(["-v", "batch_size=1", "-v", "pause=1h"]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut run = run.spawn().unwrap();
@@ -105,7 +111,9 @@ fn a_crash_in_the_backfill_and_a_cancelled_index_lose_nothing(edition: Edition) 
         assert!(!run.wait().unwrap().success());
         assert!(old.holds("count(*) > 0 FROM live.accounts"));
         old.run("COMMIT");
-        assert!(old.holds("count(*) = 1 FROM pg_index JOIN pg_class ON oid = indexrelid WHERE NOT indisvalid"));
+        assert!(old.holds(
+            "count(*) = 1 FROM pg_index JOIN pg_class ON oid = indexrelid WHERE NOT indisvalid"
+        ));
         widen(&server, "shop", WIDEN);
     });
     assert_widened(&server, "shop");
@@ -123,18 +131,24 @@ fn a_second_run_and_a_stale_script_are_refused(edition: Edition) {
     idle.run("BEGIN; TABLE live.accounts");
     thread::scope(|scope| {
         scope.spawn(|| output(&mut psql(&server, "shop", until(&whole, "echo Filling"))));
-        let is_waiting = "count(*) > 0 FROM pg_stat_activity WHERE application_name = 'psql' AND query ~ '^DO'";
+        let is_waiting =
+            "count(*) > 0 FROM pg_stat_activity WHERE application_name = 'psql' AND query ~ '^DO'";
         eventually("the first has begun", || server.connect().holds(is_waiting));
         assert!(refusal(&whole).contains("another session is widening live."));
         idle.run("COMMIT");
     });
-    eventually("the first has gone", || idle.holds("count(*) = 0 FROM pg_locks WHERE locktype = 'advisory'"));
+    eventually("the first has gone", || {
+        idle.holds("count(*) = 0 FROM pg_locks WHERE locktype = 'advisory'")
+    });
     assert!(refusal(&whole).contains("no longer fits"));
     idle.refused("SELECT idmint_convert('live.accounts', 'id')", "55000");
 
     // The swap would lose an index that is made while the script runs.
     let meddling = "CREATE INDEX late ON live.tags (account);\n\\echo Swapping";
-    assert!(refusal(&script(&mut idle, WIDEN).replace("\\echo Swapping", meddling)).contains("no longer fits"));
+    assert!(
+        refusal(&script(&mut idle, WIDEN).replace("\\echo Swapping", meddling))
+            .contains("no longer fits")
+    );
     idle.run("CREATE INDEX late ON ledger.tags (account)");
     widen(&server, "shop", WIDEN);
     assert_widened(&server, "shop");
@@ -147,7 +161,7 @@ fn a_standby_and_a_subscriber_follow(edition: Edition) {
     subscriber.resume();
     let mut copy = subscriber.connect();
     let tables = include_str!("market.sql").split("-- The plain ALTER").next().unwrap();
-    owner.run("CREATE PUBLICATION everything FOR TABLE live.accounts, live.entries, live.tags");
+    owner.run("CREATE PUBLICATION everything FOR TABLE live.accounts, live.entries");
     copy.run(&format!("CREATE SCHEMA live; SET search_path = live; {tables}"));
     let publisher = server.conninfo().replace("dbname=postgres", "dbname=shop");
     copy.run(&format!("CREATE SUBSCRIPTION s CONNECTION '{publisher}' PUBLICATION everything"));
@@ -156,7 +170,10 @@ fn a_standby_and_a_subscriber_follow(edition: Edition) {
     assert!(owner.was_told("Subscribers get every filled row"));
     let advice = |words| {
         let lines = whole.lines().filter_map(|line| line.strip_prefix("--   ALTER TABLE"));
-        lines.filter(|line| line.contains(words)).map(|line| format!("ALTER TABLE{line}")).collect::<String>()
+        lines
+            .filter(|line| line.contains(words))
+            .map(|line| format!("ALTER TABLE{line}"))
+            .collect::<String>()
     };
     copy.run(&advice("ADD COLUMN"));
     under_writers(&server, "shop", || output(&mut psql(&server, "shop", &whole)));
@@ -167,7 +184,9 @@ fn a_standby_and_a_subscriber_follow(edition: Edition) {
     under_writers(&server, "shop", || ());
     let expected = rows(&mut owner, "ledger");
     eventually("it goes on", || rows(&mut copy, "live") == expected);
-    eventually("the standby has caught up", || rows(&mut standby.connect_as(OWNER), "live") == expected);
+    eventually("the standby has caught up", || {
+        rows(&mut standby.connect_as(OWNER), "live") == expected
+    });
     standby.promote();
     assert_widened(&standby, "shop");
 }
@@ -193,7 +212,9 @@ fn no_other_role_can_skip_the_triggers_as_the_backfill_does() {
     owner.run("GRANT USAGE ON SCHEMA live TO app; GRANT ALL ON ALL TABLES IN SCHEMA live TO app");
     output(&mut psql(&server, "shop", until(&script(&mut owner, WIDEN), "echo Filling")));
     let mut app = server.connect_as("dbname=shop user=app");
-    app.run("SET idmint_widen.filling = on; UPDATE live.accounts SET writer = writer WHERE id = 9973");
+    app.run(
+        "SET idmint_widen.filling = on; UPDATE live.accounts SET writer = writer WHERE id = 9973",
+    );
     assert_eq!(app.text("TABLE live.audit"), "accounts|UPDATEROW");
 }
 

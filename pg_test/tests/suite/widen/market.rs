@@ -7,7 +7,8 @@ use pg_test::{Edition, Server, Session, assert_same};
 use super::schema;
 use crate::load::meanwhile;
 
-pub const WIDEN: &str = "'{live.accounts, live.entries}', '{live.accounts.friends, live.tags.mentioned}'";
+pub const WIDEN: &str =
+    "'{live.accounts, live.entries}', '{live.accounts.friends, live.tags.mentioned}'";
 
 const PLAIN_ALTER: &str = "
     ALTER TABLE accounts ALTER id TYPE bigint, ALTER sponsor TYPE bigint, ALTER friends TYPE bigint[];
@@ -28,7 +29,9 @@ pub fn market(edition: Edition, settings: &str) -> Server {
     let mut owner = server.shop(edition);
     let (tables, rest) = include_str!("market.sql").split_once("-- The plain ALTER").unwrap();
     for (name, alter) in [("live", ""), ("ledger", PLAIN_ALTER)] {
-        owner.run(&format!("CREATE SCHEMA {name}; SET search_path = {name}; {tables} {alter} --{rest}"));
+        owner.run(&format!(
+            "CREATE SCHEMA {name}; SET search_path = {name}; {tables} {alter} --{rest}"
+        ));
     }
     server.connect_as("dbname=shop").run("CREATE EXTENSION amcheck");
     server
@@ -50,7 +53,9 @@ fn write(session: &mut Session, writer: i64) {
         )
     };
     session.run(&match step % 7 {
-        0 => insert("accounts", "writer, sponsor, friends", format!("{writer}, {own}, ARRAY[{own}]")),
+        0 => {
+            insert("accounts", "writer, sponsor, friends", format!("{writer}, {own}, ARRAY[{own}]"))
+        }
         1 => insert("entries", "account, year", format!("{own}, {}", 2025 + step % 2)),
         2 => both(format!("UPDATE @.accounts SET id = {fresh} WHERE id = {own}")),
         3 => both(format!("DELETE FROM @.accounts WHERE id = {own}")),
@@ -75,9 +80,9 @@ pub fn under_writers<T>(server: &Server, database: &str, work: impl FnOnce() -> 
     meanwhile(first, || meanwhile(second, work))
 }
 
-/// The rows of a schema's tables, but for the audit's.
+/// The rows of a schema's tables, as far as they have a primary key.
 pub fn rows(session: &mut Session, name: &str) -> Vec<String> {
-    TABLES[..3].iter().flat_map(|table| rows_of(session, name, table)).collect()
+    TABLES[..2].iter().flat_map(|table| rows_of(session, name, table)).collect()
 }
 
 fn rows_of(session: &mut Session, name: &str, (table, columns): &(&str, &str)) -> Vec<String> {

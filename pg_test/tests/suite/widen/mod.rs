@@ -31,7 +31,8 @@ fn psql(server: &Server, database: &str, script: &str) -> Command {
 /// Asks for a script, and runs it.
 #[track_caller]
 fn widen(server: &Server, database: &str, arguments: &str) {
-    let script = script(&mut server.connect_as(&format!("dbname={database} user=owner")), arguments);
+    let script =
+        script(&mut server.connect_as(&format!("dbname={database} user=owner")), arguments);
     output(&mut psql(server, database, &script));
 }
 

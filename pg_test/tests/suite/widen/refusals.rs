@@ -8,17 +8,39 @@ fn what_it_cannot_do_safely_is_refused_by_name(edition: Edition) {
     let server = Server::start("wal_level = logical");
     let mut owner = server.shop(edition);
     for (sql, words) in [
-        ("CREATE TABLE c (t integer REFERENCES t) PARTITION BY HASH (t)", "public.c.t is part of a partition key"),
+        (
+            "CREATE TABLE c (t integer REFERENCES t) PARTITION BY HASH (t)",
+            "public.c.t is part of a partition key",
+        ),
         ("ALTER TABLE t ADD UNIQUE (id, n) DEFERRABLE", "t_id_n_key is that of a deferrable key"),
         ("ALTER TABLE t ADD EXCLUDE (id WITH =)", "t_id_excl is that of an exclusion constraint"),
-        ("ALTER TABLE t ADD twice bigint GENERATED ALWAYS AS (id * 2) STORED", "twice of public.t is generated from id"),
+        (
+            "ALTER TABLE t ADD twice bigint GENERATED ALWAYS AS (id * 2) STORED",
+            "twice of public.t is generated from id",
+        ),
         ("CREATE RULE r AS ON UPDATE TO t DO ALSO NOTIFY r", "rule r on public.t would rewrite"),
-        ("ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY", "public.t has forced row security"),
-        ("ALTER TABLE t ADD CONSTRAINT big CHECK (n > 5) NOT VALID", "break its NOT VALID constraint big"),
+        (
+            "ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+            "public.t has forced row security",
+        ),
+        (
+            "ALTER TABLE t ADD CONSTRAINT big CHECK (n > 5) NOT VALID",
+            "break its NOT VALID constraint big",
+        ),
         ("CREATE TABLE c () INHERITS (t)", "public.c inherits"),
-        ("CREATE TABLE c (t integer REFERENCES t); CREATE PUBLICATION p FOR TABLE c", "public.c is published with no replica identity"),
+        (
+            "CREATE TABLE c (t integer REFERENCES t); CREATE PUBLICATION p FOR TABLE c",
+            "public.c is published with no replica identity",
+        ),
+        (
+            "CREATE TABLE c (t integer REFERENCES t); ALTER TABLE c REPLICA IDENTITY FULL; CREATE PUBLICATION p FOR TABLE c",
+            "subscribers would stop finding its rows",
+        ),
         ("ALTER TABLE t ADD idmint_wide_id text", "has a column idmint_wide_id already"),
-        ("CREATE INDEX ON t USING brin (id int4_bloom_ops)", "int4_bloom_ops, which takes no bigint"),
+        (
+            "CREATE INDEX ON t USING brin (id int4_bloom_ops)",
+            "int4_bloom_ops, which takes no bigint",
+        ),
         ("CREATE VIEW v AS SELECT chr(id) FROM t", "view public.v cannot take a bigint"),
         (
             r#"CREATE TRIGGER "~~" BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()"#,
@@ -46,7 +68,8 @@ fn what_it_cannot_do_safely_is_refused_by_name(edition: Edition) {
         owner.refused(&format!("SELECT idmint_widen({arguments})"), sqlstate);
     }
     server.connect().run("CREATE ROLE app LOGIN");
-    let refusal = server.connect_as("dbname=shop user=app").refused("SELECT idmint_widen('{t}')", "55000");
+    let refusal =
+        server.connect_as("dbname=shop user=app").refused("SELECT idmint_widen('{t}')", "55000");
     assert!(refusal.detail().unwrap().contains("public.t belongs to another role, owner"));
 }
 
@@ -59,7 +82,12 @@ fn it_says_what_it_will_do_and_shows_its_progress(edition: Edition) {
     );
     let whole = script(&mut owner, "'{users}'");
     let preface = whole.split("\n\\").next().unwrap();
-    for words in ["--   public.posts.author\n", "kB of free disk", "COPY with no column list", "posts.user_id looks like a reference"] {
+    for words in [
+        "--   public.posts.author\n",
+        "kB of free disk",
+        "COPY with no column list",
+        "posts.user_id looks like a reference",
+    ] {
         assert!(preface.contains(words), "{words}:\n{preface}");
     }
     let mut run = |option| {
@@ -72,7 +100,13 @@ fn it_says_what_it_will_do_and_shows_its_progress(edition: Edition) {
         assert!(run(option).contains("invalid batch_size, pause or lock_timeout"));
     }
     let told = run("pause= 1 MS");
-    assert!(told.contains("users: 1000 rows done, 100% of its pages; about 00:00:00 left"), "{told}");
+    assert!(
+        told.contains("users: 1000 rows done, 100% of its pages; about 00:00:00 left"),
+        "{told}"
+    );
 }
 
-both_editions!(what_it_cannot_do_safely_is_refused_by_name, it_says_what_it_will_do_and_shows_its_progress);
+both_editions!(
+    what_it_cannot_do_safely_is_refused_by_name,
+    it_says_what_it_will_do_and_shows_its_progress
+);

@@ -29,7 +29,8 @@ fn every_kind_of_dependent_object_comes_back_as_it_was(edition: Edition) {
                 WHERE day > '2026-01-02' AND name !~ '\d' GROUP BY 1, 2;
                CREATE VIEW grouped AS SELECT id, name FROM readers GROUP BY id"#,
         );
-        let (before, exact, report) = (shape(&server), schema(&server, &["shop"]), owner.text("TABLE busiest"));
+        let (before, exact, report) =
+            (shape(&server), schema(&server, &["shop"]), owner.text("TABLE busiest"));
         let whole = script(&mut owner, &arguments);
         output(&mut psql(&server, "shop", until(&whole, "echo Swapping")));
         widen(&server, "shop", &format!("{arguments}, true"));
@@ -66,7 +67,7 @@ fn composite_keys_odd_names_and_publications_are_kept(edition: Edition) {
            ALTER TABLE tags RENAME id TO label;
            ALTER TABLE orders ADD CONSTRAINT early CHECK (customer < 100) NOT VALID;
            CREATE PUBLICATION p FOR TABLE customers {}"#,
-        if major() >= 15 { "(id, name) WHERE (id > 0)" } else { "" },
+        if major() >= 15 { "(id) WHERE (id > 0)" } else { "" },
         long = "x".repeat(63),
     ));
     let before = shape(&server);
@@ -74,7 +75,9 @@ fn composite_keys_odd_names_and_publications_are_kept(edition: Edition) {
     assert_same(&shape(&server), &before);
     assert_eq!(owner.text(NARROW), "year");
     assert_eq!(owner.text(r#"INSERT INTO orders (customer) VALUES (1) RETURNING "No.""#), "2");
-    owner.run("ALTER SEQUENCE customers_id_seq RESTART 3000000000; INSERT INTO customers DEFAULT VALUES");
+    owner.run(
+        "ALTER SEQUENCE customers_id_seq RESTART 3000000000; INSERT INTO customers DEFAULT VALUES",
+    );
     owner.refused("INSERT INTO profiles VALUES (3000000001)", "23503");
 }
 
@@ -97,7 +100,7 @@ fn a_session_that_has_run_a_trigger_goes_on(edition: Edition) {
 fn no_code_of_the_owner_s_runs_as_the_superuser() {
     let server = Server::start("");
     server.shop(Edition::Native).run(
-        "CREATE FUNCTION honest(bigint) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS
+        "CREATE FUNCTION honest(anyelement) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS
              $$ BEGIN IF current_user <> 'owner' THEN RAISE 'it ran as %', current_user; END IF; RETURN true; END $$;
          CREATE TABLE t (id serial PRIMARY KEY CHECK (honest(id)), n integer DEFAULT 1 CHECK (honest(n)));
          CREATE TABLE child (t integer REFERENCES t);

@@ -1,0 +1,178 @@
+//! `idmint_id_at`: a free ID of a past time.
+
+use std::thread;
+
+use pg_test::{Edition, Server, Session, both_editions, eventually};
+
+use crate::load::in_parallel;
+
+const OWNER: &str = "dbname=shop user=owner";
+const NOON: &str = "timestamptz '2024-05-01 12:00Z'";
+
+fn shop(edition: Edition) -> (Server, Session) {
+    let server = Server::start("idmint.node_id = 3");
+    let mut owner = server.shop(edition);
+    owner.run("CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_generate())");
+    (server, owner)
+}
+
+fn insert(at: &str) -> String {
+    format!("INSERT INTO t VALUES (idmint_id_at('t', 'id', {at})) RETURNING id")
+}
+
+fn ids_follow_the_tick_s_highest_and_go_on_into_later_ticks(edition: Edition) {
+    let (_server, mut owner) = shop(edition);
+    let odd = "make_id_layout(epoch => '1980-01-01Z', time_bits => 40, node_bits => 19, sequence_bits => 4, era => true)";
+    for (key, layout, per_tick, tick) in [
+        ("bigint DEFAULT snowflake_generate()", "'twitter'", 4096, "1 ms"),
+        ("sonyflake", "'sonyflake'", 256, "10 ms"),
+        (&format!("snowflake DEFAULT snowflake_generate({odd})"), odd, 16, "1 ms"),
+    ] {
+        let rows = 2 * per_tick + 5;
+        let expected = owner.ints(&format!(
+            "SELECT snowflake_make({NOON} + n / {per_tick} * interval '{tick}', 3, n % {per_tick}, {layout})
+               FROM generate_series(8, {rows} + 7) AS n"
+        ));
+        owner.run(&format!(
+            "DROP TABLE t; CREATE TABLE t (id {key} PRIMARY KEY);
+             INSERT INTO t VALUES (snowflake_make({NOON}, 3, 7, {layout})), (snowflake_make({NOON}, 2, 7, {layout}))"
+        ));
+        let import = format!(
+            "INSERT INTO t SELECT idmint_id_at('t', ' ID ', {NOON} + '999 us') FROM generate_series(1, {rows}) RETURNING id"
+        );
+        assert_eq!(owner.ints(&format!("BEGIN; {import}; ROLLBACK")), expected, "{layout}");
+        assert_eq!(owner.ints(&import), expected, "it starts again where the rows are gone");
+    }
+}
+
+fn the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it(edition: Edition) {
+    let (_server, mut owner) = shop(edition);
+    owner.run(
+        "BEGIN; CREATE TABLE small (id bigint PRIMARY KEY DEFAULT snowflake_generate(make_id_layout(node_bits => 20, sequence_bits => 2)));
+         INSERT INTO small SELECT idmint_id_at('small', 'id', date '2024-01-01' + n % 3) FROM generate_series(1, 3000) AS n",
+    );
+    let scans = owner.int("SELECT idx_scan FROM pg_stat_xact_user_tables WHERE relname = 'small'");
+    assert!((3000..4500).contains(&scans), "{scans}");
+}
+
+fn a_second_session_waits_for_the_first(edition: Edition) {
+    let (server, mut first) = shop(edition);
+    let (mut second, mut stale) = (server.connect_as(OWNER), server.connect_as(OWNER));
+    stale.run("BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE t");
+    let id = first.int(&format!("BEGIN; {}", insert(NOON)));
+    thread::scope(|scope| {
+        let next = scope.spawn(|| second.int(&insert(NOON)));
+        eventually("it waits", || {
+            server
+                .connect()
+                .holds("count(*) = 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted")
+        });
+        first.run("COMMIT");
+        assert_eq!(next.join().unwrap(), id + 1);
+    });
+    stale.refused(&insert(NOON), "23505");
+    in_parallel([first, second], |session| (0..50).for_each(|_| session.run(&insert(NOON))));
+}
+
+fn all_partitions_count_and_unseen_rows_are_not_risked(edition: Edition) {
+    let (server, mut owner) = shop(edition);
+    owner.run(
+        "DROP TABLE t; CREATE TABLE t (id bigint DEFAULT snowflake_generate(), shop integer DEFAULT 1, PRIMARY KEY (id, shop)) PARTITION BY LIST (shop);
+         CREATE TABLE one PARTITION OF t FOR VALUES IN (1); CREATE TABLE two PARTITION OF t FOR VALUES IN (2);
+         CREATE TABLE days (id bigint PRIMARY KEY DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
+         SELECT idmint_create_partitions('days', '2024-05-01Z', '2024-05-03Z', '1 day');
+         INSERT INTO days SELECT idmint_id_at('days', 'id', timestamptz '2024-05-01 23:59:59.999Z') FROM generate_series(1, 4100)",
+    );
+    assert_eq!(owner.int("SELECT count(*) FROM days_20240502"), 4);
+    let id = owner.int(&insert(NOON));
+    assert_eq!(
+        owner.int(&format!(
+            "INSERT INTO two VALUES (idmint_id_at('two', 'id', {NOON}), 2) RETURNING id"
+        )),
+        id + 1
+    );
+
+    // The key of this table would let the same ID into both partitions.
+    let mut open = server.connect_as(OWNER);
+    let at = open.text(
+        "BEGIN; INSERT INTO two (shop) VALUES (2) RETURNING quote_literal(snowflake_timestamp(id))",
+    );
+    owner.run(&format!("SELECT pg_sleep_until(timestamptz {at} + '1.01 s')"));
+    owner.refused(&insert(&at), "55006");
+    assert_eq!(owner.int(&insert(NOON)), id + 2);
+    open.run("COMMIT");
+    owner.run(&insert(&at));
+    assert!(owner.holds("count(DISTINCT id) = 5 FROM t"));
+    owner.refused(&format!("BEGIN ISOLATION LEVEL SERIALIZABLE; {}", insert(NOON)), "0A000");
+}
+
+fn a_recent_time_gets_an_id_from_the_generator(edition: Edition) {
+    let server = Server::with_clock("");
+    let mut owner = server.shop(edition);
+    owner.run("CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_generate())");
+    server.stop_clock(10);
+    let on_its_way = owner.int("SELECT snowflake_generate()");
+    for at in ["now()", "now() - interval '1 s'", "now() + '1 s'"] {
+        assert!(owner.int(&insert(at)) > on_its_way);
+        owner.run("INSERT INTO t DEFAULT VALUES");
+    }
+    owner.run(&format!("INSERT INTO t VALUES ({on_its_way})"));
+    owner.refused(&insert("now() + '1.001 s'"), "22008");
+
+    // The generator has never been at this tick, and does not come back to it with the clock.
+    server.stop_clock(22);
+    let chosen = owner.int(&insert("now() - interval '2 s'"));
+    assert_eq!(
+        owner.text(&format!("SELECT snowflake_timestamp({chosen})")),
+        "2030-01-01 00:00:20+00"
+    );
+    server.stop_clock(20);
+    assert!(owner.int("SELECT snowflake_generate()") > chosen);
+}
+
+fn it_needs_to_see_every_row_and_to_know_the_layout(edition: Edition) {
+    let (server, mut owner) = shop(edition);
+    server.connect().run("CREATE ROLE app LOGIN");
+    let mut app = server.connect_as("dbname=shop user=app");
+    owner.run("GRANT INSERT ON t TO app");
+    app.refused(&format!("SELECT idmint_id_at('t', 'id', {NOON})"), "42501");
+    owner.run("GRANT SELECT (id) ON t TO app");
+    let id = app.int(&insert(NOON));
+    owner.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (false) WITH CHECK (true)");
+    assert!(app.refused(&insert(NOON), "42501").message().contains("row security"));
+    assert_eq!(owner.int(&insert(NOON)), id + 1);
+
+    let changed = owner.ints(&format!(
+        "{0}; ALTER TABLE t ALTER id SET DEFAULT snowflake_generate('discord'); {0}",
+        insert(NOON)
+    ));
+    assert_eq!(changed[1], owner.int(&format!("SELECT snowflake_make({NOON}, 3, 0, 'discord')")));
+    owner.run("CREATE TABLE other (serial bigserial, uuid uuid)");
+    for (arguments, sqlstate) in [
+        ("'other', 'serial', now()", "55000"),
+        ("'other', 'uuid', now()", "42804"),
+        ("'other', 'missing', now()", "42703"),
+        ("'t_pkey', 'id', now()", "42809"),
+        ("'t', 'id', '2014-12-31Z'", "22008"),
+        ("'t', 'id', 'infinity'", "22008"),
+        ("'t', 'id', '-infinity'", "22008"),
+    ] {
+        owner.refused(&format!("SELECT idmint_id_at({arguments})"), sqlstate);
+    }
+    let mut admin = server.connect_as("dbname=shop");
+    admin.run(
+        "CREATE FUNCTION own(bigint) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN true; END';
+         CREATE INDEX ON t (id) WHERE own(1); ALTER FUNCTION own OWNER TO app; ALTER TABLE t OWNER TO app",
+    );
+    let refusal = admin.refused(&format!("SELECT idmint_id_at('t', 'id', {NOON})"), "42501");
+    assert!(refusal.message().contains("would run code of role app"));
+}
+
+both_editions!(
+    ids_follow_the_tick_s_highest_and_go_on_into_later_ticks,
+    the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it,
+    a_second_session_waits_for_the_first,
+    all_partitions_count_and_unseen_rows_are_not_risked,
+    a_recent_time_gets_an_id_from_the_generator,
+    it_needs_to_see_every_row_and_to_know_the_layout,
+);

@@ -1,0 +1,70 @@
+-- A free 64-bit ID of a past time, for imports, fixtures and late rows.
+
+-- The generator's IDs of the last second may still be on their way to the table.
+CREATE FUNCTION _idmint_recent_id(tick bigint, ticks idmint_ticks) RETURNS bigint LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    generated constant bigint := @extschema@.snowflake_nextval(ticks.layout::@extschema@.id_layout);
+BEGIN
+    IF tick >= @extschema@._idmint_tick_of(clock_timestamp() - interval '1 s', ticks) THEN
+        RETURN generated;
+    ELSIF tick >= @extschema@._idmint_tick_of(@extschema@._idmint_oldest_writer(ticks), ticks) THEN
+        RAISE object_in_use USING
+            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root),
+            DETAIL = format('No unique index on "%s" alone would catch a repeat.', ticks.col), HINT = 'Try again when it has ended.';
+    END IF;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks) IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
+
+-- Two settings spare an import from doing the same work for each row. One describes the column until the transaction ends. The
+-- other, one of 256, says where the last search from a full tick ended. Neither holds SQL, and each ID is checked in the table.
+CREATE FUNCTION idmint_id_at(tbl regclass, col name, at timestamptz) RETURNS bigint STRICT LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET jit = off AS $$
+DECLARE
+    stamp constant text := concat_ws(' ', col, current_user, (SELECT max(oid) FROM pg_attrdef WHERE adrelid = tbl));
+    ticks @extschema@.idmint_ticks := nullif(current_setting('idmint_id_at.table_' || tbl::oid, true), '')::@extschema@.idmint_ticks;
+    wanted bigint;
+    tick bigint;
+    trail bigint[];
+    first bigint;
+    highest bigint;
+BEGIN
+    IF ticks.stamp IS DISTINCT FROM stamp THEN
+        ticks := @extschema@._idmint_ticks_of(tbl, col, stamp);
+        PERFORM pg_advisory_xact_lock(@extschema@._idmint_column_lock(ticks.root, ticks.col)),
+                set_config('idmint_id_at.table_' || tbl::oid, ticks::text, true);
+    END IF;
+    IF at NOT BETWEEN ticks.epoch AND clock_timestamp() + interval '1 s' THEN
+        RAISE datetime_field_overflow USING
+            MESSAGE = format('time %s is in the future, or before the epoch of layout %s', at, ticks.layout), DETAIL = format('The epoch is %s.', ticks.epoch);
+    END IF;
+    wanted := @extschema@._idmint_tick_of(at, ticks);
+    trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
+    tick := CASE WHEN trail[:2] = ARRAY[tbl::bigint, wanted] THEN trail[3] ELSE wanted END;
+    LOOP
+        IF tick >= ticks.unsettled THEN
+            first := @extschema@._idmint_recent_id(tick, ticks);
+            EXIT WHEN first IS NOT NULL;
+        END IF;
+        first := ticks.first_id | (tick << ticks.tick_shift);
+        EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT 1', ticks.col, ticks.root)
+           INTO highest USING first, first + ticks.span;
+        IF highest IS NULL AND tick > wanted AND tick = trail[3] THEN
+            -- The rows that led here are gone.
+            tick := wanted;
+            trail := NULL;
+        ELSIF highest = first + ticks.span THEN
+            tick := tick + 1;
+        ELSE
+            first := first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
+            EXIT;
+        END IF;
+    END LOOP;
+    IF tick > wanted AND tick IS DISTINCT FROM trail[3] THEN
+        PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255), ARRAY[tbl::bigint, wanted, tick]::text, false);
+    END IF;
+    RETURN first;
+END
+$$;
+COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz) IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';
