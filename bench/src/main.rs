@@ -6,6 +6,7 @@ mod backfill;
 mod bystanders;
 mod calls;
 mod chart;
+mod imports;
 mod inserts;
 mod limits;
 mod pgbench;
@@ -15,6 +16,7 @@ mod sessions;
 mod sorting;
 mod tools;
 mod twins;
+mod widen;
 
 use std::time::Instant;
 
@@ -33,7 +35,7 @@ const SETTINGS: &str = "
 
 type Section = fn(&Server);
 
-const SECTIONS: [(&str, Section); 11] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("calls", calls::run),
     ("limits", limits::run),
     ("sessions", sessions::run),
@@ -45,6 +47,8 @@ const SECTIONS: [(&str, Section); 11] = [
     ("portable", portable::run),
     ("tools", tools::run),
     ("backfill", backfill::run),
+    ("imports", imports::run),
+    ("widen", widen::run),
 ];
 
 fn main() {

@@ -1,0 +1,103 @@
+//! `idmint_widen` under writers, against the ALTER that stops them.
+
+use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pg_test::{Server, output};
+
+use crate::limits::private_kb;
+use crate::{row, time};
+
+const OWNER: &str = "dbname=widen user=owner";
+const WRITERS: u32 = 4;
+/// Together they commit 200 transactions a second.
+const PERIOD: Duration = Duration::from_millis(20);
+
+const ALTER: &str = "ALTER TABLE orders ALTER id TYPE bigint; ALTER TABLE lines ALTER order_id TYPE bigint;
+                     ALTER SEQUENCE orders_id_seq AS bigint";
+
+/// What the application saw while something ran.
+struct Outcome {
+    seconds: f64,
+    longest_wait: f64,
+    failures: usize,
+    peak_kb: i64,
+}
+
+pub fn run(server: &Server) {
+    server.database_of("owner", "widen");
+    for millions in [2, 10] {
+        let blocking = under_writers(server, millions, || {
+            time(&mut server.connect_as(OWNER), ALTER);
+        });
+        let live = under_writers(server, millions, || {
+            let script = server.connect_as(OWNER).text("SELECT idmint_widen('{orders}')");
+            fs::write(server.path("widen.sql"), script).unwrap();
+            output(server.command("psql").args("-X -U owner -d widen -f widen.sql".split(' ')));
+        });
+        let Outcome { seconds, longest_wait, failures, peak_kb } = live;
+        row(
+            &format!("widening {millions} million rows and as many children"),
+            &format!("{seconds:.0} s"),
+            &format!("{:.1}x the time of ALTER; {} MB at most", seconds / blocking.seconds, peak_kb / 1000),
+        );
+        row(
+            "the longest wait of a writer meanwhile",
+            &format!("{longest_wait:.2} s"),
+            &format!("{:.1} s under ALTER; {failures} writes failed", blocking.longest_wait),
+        );
+    }
+    server.connect().run("DROP DATABASE widen (FORCE)");
+}
+
+fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> Outcome {
+    let rows = millions * 1_000_000;
+    let mut owner = server.connect_as(OWNER);
+    owner.run(&format!(
+        "DROP TABLE IF EXISTS orders, lines;
+         CREATE TABLE orders (id serial, total integer, item text); CREATE TABLE lines (id bigserial, order_id integer NOT NULL, item text);
+         INSERT INTO orders (total, item) SELECT n, md5(n::text) FROM generate_series(1, {rows}) AS n;
+         INSERT INTO lines (order_id, item) SELECT id, item FROM orders;
+         ALTER TABLE orders ADD PRIMARY KEY (id); CREATE INDEX ON lines (order_id);
+         ALTER TABLE lines ADD PRIMARY KEY (id), ADD FOREIGN KEY (order_id) REFERENCES orders"
+    ));
+    owner.run("VACUUM ANALYZE orders, lines");
+    let mut admin = server.connect();
+    admin.run("CHECKPOINT");
+
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let writers: Vec<_> = (0..WRITERS).map(|_| scope.spawn(|| write(server, rows, &is_done))).collect();
+        let (start, work, mut peak_kb) = (Instant::now(), scope.spawn(work), 0);
+        while !work.is_finished() {
+            let scripts = admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'psql'");
+            peak_kb = scripts.into_iter().map(private_kb).fold(peak_kb, i64::max);
+            thread::sleep(Duration::from_millis(100));
+        }
+        let seconds = start.elapsed().as_secs_f64();
+        is_done.store(true, SeqCst);
+        work.join().unwrap();
+        let seen: Vec<_> = writers.into_iter().map(|writer| writer.join().unwrap()).collect();
+        let longest_wait = seen.iter().map(|seen| seen.0).fold(0.0, f64::max);
+        Outcome { seconds, longest_wait, failures: seen.iter().map(|seen| seen.1).sum(), peak_kb }
+    })
+}
+
+/// Returns the longest transaction's seconds, and the number that failed.
+fn write(server: &Server, rows: u32, is_done: &AtomicBool) -> (f64, usize) {
+    let mut session = server.connect_as(OWNER);
+    let transaction = format!(
+        "WITH new AS (INSERT INTO orders (total) VALUES (1) RETURNING id) INSERT INTO lines (order_id) TABLE new;
+         UPDATE orders SET total = total + 1 WHERE id = (SELECT (random() * {rows})::integer)"
+    );
+    let (mut longest, mut failures) = (Duration::ZERO, 0);
+    while !is_done.load(SeqCst) {
+        let start = Instant::now();
+        failures += usize::from(session.try_text(&transaction).is_err());
+        longest = longest.max(start.elapsed());
+        thread::sleep(PERIOD.saturating_sub(start.elapsed()));
+    }
+    (longest.as_secs_f64(), failures)
+}
