@@ -1,4 +1,4 @@
-# Getting a PostgreSQL server to test with. lib.sh loads this.
+# Getting the servers and frameworks to test with, where the system has none. lib.sh loads this.
 # shellcheck shell=bash
 
 # The major version of PostgreSQL that this system's package manager offers.
@@ -73,6 +73,22 @@ unreleased_server() {
         touch "$root/.complete"
     fi
     echo "$bin/pg_config"
+}
+
+# Unpacks Rails 7.2 from Debian 13 into target/rails. The Rails of Debian 12 has no generated columns, but brings what it needs.
+need_rails() {
+    local root=$TARGET/rails mirror package
+    need_packages ruby-activerecord ruby-railties ruby-connection-pool ruby-pg debian-archive-keyring
+    [[ ! -e $root/.complete ]] || return 0
+    say "unpacking Rails into $root"
+    mirror=$(debian_mirror)
+    rm -rf "$root"
+    mkdir -p "$root"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$root/sources.list"
+    private_apt "$root" update
+    private_apt "$root" download ruby-{activerecord,activemodel,activesupport,actionpack,actionview,railties,rack-session,rack,rails-html-sanitizer,useragent}
+    for package in "$root"/*.deb; do dpkg-deb --extract "$package" "$root"; done
+    touch "$root/.complete"
 }
 
 # Builds the system's major version with assertions, from Debian's source, and prints its pg_config.

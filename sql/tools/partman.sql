@@ -6,7 +6,8 @@ CREATE FUNCTION idmint_partman_encode(at timestamptz) RETURNS uuid IMMUTABLE STR
 COMMENT ON FUNCTION idmint_partman_encode(timestamptz)
     IS 'the partition bound of a time, for UUIDv7 and ULID keys: pg_partman''s time encoder';
 
-CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE
+-- A plan for one value would copy it first.
+CREATE FUNCTION idmint_partman_decode(id text) RETURNS timestamptz IMMUTABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan
     RETURN uuidv7_timestamp((pg_catalog.left(
         -- Only the start of a long text is read, and refused.
         CASE WHEN pg_catalog.octet_length(id) <= 1024 THEN pg_catalog.btrim(id) ELSE pg_catalog.substr(id, 1, 64) END::uuid::text,

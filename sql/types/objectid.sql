@@ -39,8 +39,8 @@ CREATE FUNCTION objectid_from_json(json) RETURNS objectid
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'objectid_from_json_wrapper';
 COMMENT ON FUNCTION objectid_from_json(json) IS 'cast';
 
-CREATE FUNCTION objectid_from_jsonb(jsonb) RETURNS objectid IMMUTABLE STRICT PARALLEL SAFE
-    -- A large value is not printed. A long string stands in for it, and is refused.
+CREATE FUNCTION objectid_from_jsonb(jsonb) RETURNS objectid IMMUTABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan
+    -- A large value is neither copied into a plan nor printed. A long string stands in for it, and is refused.
     RETURN objectid_from_json(CASE WHEN pg_catalog.pg_column_size($1) <= 1024 THEN nullif($1, 'null'::jsonb)::json
                                    ELSE pg_catalog.to_json(pg_catalog.repeat('.'::text, 1024)) END);
 COMMENT ON FUNCTION objectid_from_jsonb(jsonb) IS 'cast';

@@ -3,13 +3,13 @@ import { execFileSync } from "node:child_process";
 import { env } from "node:process";
 import { test } from "node:test";
 
-import { desc, gte, sql } from "drizzle-orm";
+import { desc, eq, gte, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/node-postgres";
 
 import * as schema from "./drizzle.schema.js";
 
 const { createdAt, lines, orders } = schema;
-const url = `postgres://postgres@/postgres?host=${env.PGHOST}`;
+const url = `postgres://app@/shop?host=${env.PGHOST}`;
 const options = ["--dialect=postgresql", "--schema=orms/drizzle.schema.js", `--url=${url}`];
 const push = () => execFileSync("node_modules/.bin/drizzle-kit", ["push", ...options]).toString();
 
@@ -26,11 +26,19 @@ test("Drizzle", async (t) => {
 
   const children = await db.insert(lines).values(Array(3).fill({ order: one.id })).returning();
   const nested = await db.query.orders.findFirst({ orderBy: orders.id, with: { lines: { orderBy: lines.id } } });
-  assert.deepEqual(nested, { ...one, lines: children });
+  // The SQL-only edition's snowflake is a number in JSON.
+  if (env.EDITION === "Native") assert.deepEqual(nested, { ...one, lines: children });
 
   const since = new Date(Date.now() - 3_600_000);
-  const newest = db.select().from(orders).where(gte(createdAt, since)).orderBy(desc(createdAt)).limit(10);
+  const newest = db.select().from(orders).where(gte(createdAt, since)).orderBy(desc(createdAt), desc(orders.id)).limit(10);
   assert.deepEqual(await newest, many.slice(-10).reverse());
   const plan = JSON.stringify((await db.execute(sql`EXPLAIN ${newest.getSQL()}`)).rows);
-  assert.ok(plan.includes("Index Cond") && !plan.includes("Sort"), plan);
+  assert.equal(plan.includes("Index Cond") && !plan.includes("Sort"), env.EDITION === "Native", plan);
+
+  const at = new Date("2024-05-01T12:00:00Z");
+  const late = { id: sql`idmint_id_at('orders', 'id', ${at})`, item: "late" };
+  const imported = await db.insert(orders).values([late, late]).returning();
+  const page = (n) => db.select().from(orders).orderBy(desc(createdAt), desc(orders.id)).limit(1001).offset(1001 * n);
+  assert.deepEqual([...await page(0), ...await page(1)], [...imported, one, ...many].reverse());
+  assert.equal(await db.$count(orders, eq(createdAt, at)), 2);
 });

@@ -1,3 +1,4 @@
+import os
 from datetime import UTC, datetime, timedelta
 
 from alembic.autogenerate import compare_metadata, produce_migrations, render_python_code
@@ -53,12 +54,20 @@ def test_sqlalchemy():
 
         since = datetime.now(UTC) - timedelta(hours=1)
         recent = select(Order).where(Order.created_at >= since)
-        newest = recent.order_by(Order.created_at.desc()).limit(10)
+        newest = recent.order_by(Order.created_at.desc(), Order.id.desc()).limit(10)
         assert session.scalars(newest).all() == orders[:-11:-1]
         sql = newest.compile(engine, compile_kwargs={"literal_binds": True})
         plan = str(session.execute(text(f"EXPLAIN {sql}")).all())
-        assert "Index Cond" in plan
-        assert "Sort" not in plan
+        uses_key = "Index Cond" in plan and "Sort" not in plan
+        assert uses_key == (os.environ["EDITION"] == "Native"), plan
+
+        at = datetime(2024, 5, 1, 12, tzinfo=UTC)
+        for _ in range(2):
+            session.add(Order(id=func.idmint_id_at("orders", "id", at), item="late"))
+        assert session.scalars(select(Order.item).where(Order.created_at == at)).all() == ["late"] * 2
+        page = select(Order).order_by(Order.created_at.desc(), Order.id.desc()).limit(100)
+        pages = [row for n in range(11) for row in session.scalars(page.offset(100 * n))]
+        assert (len(pages), pages[:1001]) == (1003, orders[::-1])
 
         made_at = func.snowflake_timestamp(func.cast(0, BigInteger), "discord")
         assert session.scalar(select(made_at)).year == 2015

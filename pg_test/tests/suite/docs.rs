@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use pg_test::{Server, output, project};
+use pg_test::{Edition, Server, output, portable_script, project};
 
 use crate::clients::{node, python};
 
@@ -12,7 +12,24 @@ pub fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a 
     fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-/// A page's SQL runs as one script, and then its programs run. Whatever follows a `=>` in a
+pub fn page(path: &str) -> String {
+    fs::read_to_string(project(path)).unwrap()
+}
+
+/// The manual's set-up of an edition.
+pub fn set_up(server: &Server, edition: Edition, role: &str, database: &str) {
+    let steps = if edition == Edition::Native {
+        format!("psql -v ON_ERROR_STOP=1 <<'END'\n{}END", blocks(&page("README.md"), "sql").next().unwrap())
+    } else {
+        fs::write(server.path("idmint-portable.sql"), portable_script()).unwrap();
+        blocks(&page("docs/managed.md"), "sh").next().unwrap().to_owned()
+    };
+    let path = format!("{}:/usr/bin:/bin", pg_test::bindir().display());
+    let variables = [("PATH", &*path), ("PGUSER", role), ("PGDATABASE", database)];
+    output(server.command("/bin/sh").args(["-ec", &steps]).envs(variables));
+}
+
+/// After the set-up, a page's SQL runs as one script, and then its programs run. Whatever follows a `=>` in a
 /// comment must be a line of the output, in that order.
 #[test]
 fn every_example_runs_and_prints_what_it_says() {
@@ -25,8 +42,9 @@ fn every_example_runs_and_prints_what_it_says() {
             continue;
         }
         let server = Server::start("");
-        if sql.contains("CREATE EXTENSION idmint") {
-            server.connect().run("DROP EXTENSION idmint");
+        server.connect().run("DROP EXTENSION idmint");
+        if !sql.contains("CREATE EXTENSION idmint") {
+            set_up(&server, Edition::Native, "postgres", "postgres");
         }
         fs::write(server.path("page.sql"), &sql).unwrap();
         let options = ["-XAtq", "-v", "ON_ERROR_STOP=1", "-f", "page.sql"];
@@ -54,7 +72,7 @@ fn every_example_runs_and_prints_what_it_says() {
 
 #[test]
 fn every_object_has_a_comment_and_is_internal_or_in_the_reference() {
-    let reference = fs::read_to_string(project("docs/reference.md")).unwrap();
+    let reference = page("docs/reference.md");
     let server = Server::start("");
     let members = server.connect().text(
         "SELECT type, coalesce(object_names[3], object_names[2], ''), identity, coalesce(description, '')

@@ -5,19 +5,30 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::{fs, io, thread};
 
-use pg_test::{Server, output, project};
+use pg_test::{Edition, Server, both_editions, output, project};
 
 use crate::clients::{PYTEST, node, python};
-use crate::docs::blocks;
+use crate::docs::{blocks, page, set_up};
 
-/// A server that is set up as the guide says.
-fn server() -> Server {
+both_editions!(django, rails, sqlalchemy, drizzle);
+
+/// A server with the database `shop` of the role `app`, and a template for its tests, as the guide says.
+fn server(edition: Edition) -> Server {
     // The tables are so small that the planner would rather read them whole.
-    let server = Server::start("enable_seqscan = off\nenable_bitmapscan = off");
-    let guide = fs::read_to_string(project("docs/orms.md")).unwrap();
-    server.connect().run("DROP EXTENSION idmint");
-    server.connect().run(blocks(&guide, "sql").next().unwrap());
+    let server = Server::start("enable_seqscan = off\nenable_bitmapscan = off\nsession_preload_libraries = idmint");
+    let mut app = server.empty_database_of("app", "shop");
+    server.connect().run("ALTER ROLE app CREATEDB");
+    for statement in blocks(&page("docs/orms.md"), "sql").next().unwrap().lines() {
+        app.run(statement);
+    }
+    for database in ["shop", "idmint_template"] {
+        set_up(&server, edition, "app", database);
+    }
     server
+}
+
+fn as_app(command: &mut Command, edition: Edition) -> &mut Command {
+    command.env("PGUSER", "app").env("PGDATABASE", "shop").env("EDITION", format!("{edition:?}"))
 }
 
 fn program(server: &Server, name: &str) -> Command {
@@ -26,32 +37,79 @@ fn program(server: &Server, name: &str) -> Command {
     command
 }
 
-#[test]
-fn django_sqlalchemy_and_asyncpg() {
-    for name in ["django", "sqlalchemy", "asyncpg"] {
-        let server = server();
-        println!("{}", output(python(&server).args(PYTEST).arg(format!("orms/test_{name}.py"))));
+fn django(edition: Edition) {
+    let server = server(edition);
+    let manage = |arguments: &str| {
+        let mut python = python(&server);
+        python.env("DJANGO_SETTINGS_MODULE", "django_shop.settings").env("PYTHONPATH", "orms");
+        output(as_app(&mut python, edition).args(["-m", "django"]).args(arguments.split(' ')))
+    };
+    manage("migrate");
+    manage("test django_shop --parallel 2");
+    manage("loaddata orders");
+    let rows = manage("dumpdata");
+    assert_eq!(rows.matches("2024-05-01T12:00:00Z").count(), 2);
+
+    // Django's own dump holds only rows, so the schema takes the server's.
+    let schema = server.path("schema.dump");
+    output(server.command("pg_dump").args(["-Fc", "--exclude-table-data=django_shop_order", "shop", "-f"]).arg(&schema));
+    server.connect().run("DROP DATABASE shop");
+    output(server.command("pg_restore").args(["--exit-on-error", "--create", "-d", "postgres"]).arg(&schema));
+    fs::write(server.path("rows.json"), &rows).unwrap();
+    manage(&format!("loaddata {}", server.path("rows.json").display()));
+    assert_eq!(manage("dumpdata"), rows);
+    manage("migrate --check");
+    manage("makemigrations --check --dry-run");
+}
+
+fn rails(edition: Edition) {
+    let server = server(edition);
+    output(program(&server, "cp").args(["-r", "rails_shop"]).arg(server.path("")));
+    let unpacked = format!("{}/../rails/usr", env!("CARGO_TARGET_TMPDIR"));
+    let gems = fs::read_dir(format!("{unpacked}/share/rubygems-integration/all/gems")).unwrap();
+    let libraries: String = gems.map(|gem| format!("{}/lib:", gem.unwrap().path().display())).collect();
+    let rails = |arguments: &str| {
+        let mut rails = server.command(server.path("rails_shop/bin/rails"));
+        rails.current_dir(server.path("rails_shop")).env("RUBYLIB", format!("{libraries}{unpacked}/lib/ruby/vendor_ruby"));
+        output(as_app(&mut rails, edition).args(arguments.split(' ')))
+    };
+    let schema = || fs::read_to_string(server.path("rails_shop/db/schema.rb")).unwrap();
+    rails("db:migrate db:test:prepare");
+    let migrated = schema();
+    for (table, key) in [("orders", "bigint"), ("posts", "ulid"), ("users", "typeid"), ("sales", "snowflake")] {
+        assert!(migrated.contains(&format!("create_table \"{table}\", id: :{key}, default: ->")), "{migrated}");
     }
+    let report = rails("test");
+    assert!(report.contains("6 runs,") && report.contains("0 failures, 0 errors, 0 skips"), "{report}");
+    rails("db:schema:load db:schema:dump db:abort_if_pending_migrations");
+    assert_eq!(schema(), migrated);
+}
+
+fn pytest(edition: Edition, file: &str) {
+    let server = server(edition);
+    println!("{}", output(as_app(&mut python(&server), edition).args(PYTEST).arg(file)));
+}
+
+fn sqlalchemy(edition: Edition) {
+    pytest(edition, "orms/test_sqlalchemy.py");
 }
 
 #[test]
-fn drizzle() {
-    let server = server();
-    println!("{}", output(node(&server).arg("orms/drizzle.test.js")));
+fn asyncpg() {
+    pytest(Edition::Native, "orms/test_asyncpg.py");
 }
 
-#[test]
-fn active_record() {
-    let server = server();
-    println!("{}", output(program(&server, "/usr/bin/ruby").arg("active_record_test.rb")));
+fn drizzle(edition: Edition) {
+    let server = server(edition);
+    println!("{}", output(as_app(&mut node(&server), edition).arg("orms/drizzle.test.js")));
 }
 
 #[test]
 fn jdbc() {
     // The driver speaks only TCP, so its one connection is relayed to the server's socket.
-    let (server, listener) = (server(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (server, listener) = (server(Edition::Native), TcpListener::bind("127.0.0.1:0").unwrap());
     let url =
-        format!("jdbc:postgresql://{}/postgres?user=postgres", listener.local_addr().unwrap());
+        format!("jdbc:postgresql://{}/shop?user=app", listener.local_addr().unwrap());
     let socket = UnixStream::connect(server.path(".s.PGSQL.5432")).unwrap();
     thread::spawn(move || {
         let (client, _) = listener.accept().unwrap();
@@ -71,9 +129,9 @@ fn every_recipe_is_part_of_those_programs() {
     let programs = squeeze(&output(
         Command::new("grep").args(files).current_dir(project("pg_test/clients/orms")),
     ));
-    let guide = fs::read_to_string(project("docs/orms.md")).unwrap();
+    let guide = page("docs/orms.md");
     let recipes =
-        ["python", "js", "ruby", "java"].into_iter().flat_map(|language| blocks(&guide, language));
+        ["python", "js", "ruby", "yaml", "java"].into_iter().flat_map(|language| blocks(&guide, language));
     let parts: Vec<_> = recipes.flat_map(|recipe| recipe.split("\n\n")).collect();
     assert!(parts.len() > 10);
     for part in parts {

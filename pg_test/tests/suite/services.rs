@@ -1,10 +1,8 @@
 //! The SQL-only edition under the rules that managed services document for their roles and restores.
 
-use std::fs;
+use pg_test::{Edition, Pooler, Server, Session, output, portable_script};
 
-use pg_test::{Pooler, Server, Session, output, portable_script, project};
-
-use crate::docs::blocks;
+use crate::docs::set_up;
 use crate::portable_update::released;
 
 /// What a service's administrator `admin` is beyond `CREATEDB CREATEROLE`, as a superuser sets it up;
@@ -58,12 +56,7 @@ const FORBIDDEN: [&str; 6] = [
 
 /// The manual's first steps, which install and update alike.
 fn install(server: &Server, role: &str, database: &str) {
-    let guide = fs::read_to_string(project("docs/managed.md")).unwrap();
-    fs::write(server.path("idmint-portable.sql"), portable_script()).unwrap();
-    let path = format!("{}:/usr/bin:/bin", pg_test::bindir().display());
-    let variables = [("PATH", &*path), ("PGUSER", role), ("PGDATABASE", database)];
-    let steps = blocks(&guide, "sh").next().unwrap();
-    output(server.command("/bin/sh").args(["-ec", steps]).envs(variables));
+    set_up(server, Edition::Portable, role, database);
 }
 
 fn assert_powerless(app: &mut Session) {

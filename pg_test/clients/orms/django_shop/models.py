@@ -1,4 +1,7 @@
 from django.db import models
+from django.db.models.expressions import RawSQL
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 
 
 class Order(models.Model):
@@ -9,3 +12,9 @@ class Order(models.Model):
         output_field=models.DateTimeField(),
         db_persist=True,
     )
+
+
+@receiver(pre_save, sender=Order)
+def take_id_of_date(instance, **_):
+    if instance.id is None and (at := vars(instance).get("created_at")):
+        instance.id = RawSQL("SELECT idmint_id_at(%s, 'id', %s)", [Order._meta.db_table, at])

@@ -1,0 +1,13 @@
+# frozen_string_literal: true
+
+require 'rails'
+require 'active_record/railtie'
+require 'rails/test_unit/railtie'
+
+module Shop
+  class Application < Rails::Application
+    config.load_defaults 7.2
+    config.root = File.expand_path('..', __dir__)
+    config.eager_load = false
+  end
+end
