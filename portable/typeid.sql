@@ -22,7 +22,8 @@ CREATE FUNCTION typeid_prefix(id typeid) RETURNS text IMMUTABLE PARALLEL SAFE RE
 CREATE FUNCTION typeid_decode(typeid text) RETURNS uuid IMMUTABLE PARALLEL SAFE
     RETURN _idmint_from_base32(right(_idmint_valid_typeid(typeid), 26));
 
-CREATE FUNCTION typeid_decode(typeid text, prefix text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE
+-- A plan for one value would copy it before it is measured.
+CREATE FUNCTION typeid_decode(typeid text, prefix text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan
     RETURN typeid_decode(CASE typeid_prefix(typeid) WHEN _idmint_valid_prefix(prefix) THEN typeid ELSE _idmint_refuse(
         prefix, '22023', 'TypeID is not of type "%s"', 'To accept any type, leave out the prefix argument.') END);
 

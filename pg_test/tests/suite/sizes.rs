@@ -34,15 +34,12 @@ fn no_huge_argument_is_unpacked() {
         output(server.owner_command("/usr/bin/prlimit").args(["--data=80000000", "--pid", &pid]));
         session.refused("SELECT md5(text) FROM huge", "53200");
         assert!(calls.lines().count() > 8, "{calls}");
-        for call in calls.lines() {
-            let outcome = session.try_text(call);
-            let is_clean = match &outcome {
-                Ok(result) => result.is_empty(),
-                Err(error) => error
-                    .code()
-                    .is_some_and(|code| code.code().starts_with("22") || code.code() == "54000"),
-            };
-            assert!(is_clean, "{call}: {outcome:?}");
-        }
+        let is_unclean = |call: &&str| match session.try_text(call) {
+            Ok(result) => !result.is_empty(),
+            Err(error) => !error
+                .code()
+                .is_some_and(|code| code.code().starts_with("22") || code.code() == "54000"),
+        };
+        assert_eq!(calls.lines().filter(is_unclean).collect::<Vec<_>>(), [""; 0]);
     }
 }

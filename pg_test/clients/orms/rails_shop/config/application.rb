@@ -9,5 +9,6 @@ module Shop
     config.load_defaults 7.2
     config.root = File.expand_path('..', __dir__)
     config.eager_load = false
+    config.active_record.verify_foreign_keys_for_fixtures = false # Rails needs a superuser for that
   end
 end

@@ -18,3 +18,6 @@ module Idmint
   end
 end
 ActiveRecord::ConnectionAdapters::PostgreSQLAdapter.prepend(Idmint)
+Idmint::TYPES.each_key do |type|
+  ActiveRecord::ConnectionAdapters::TableDefinition.define_method(type) { |name, **rest| column(name, type, **rest) }
+end
