@@ -4,9 +4,9 @@ CREATE EXTENSION idmint;
 SET idmint.node_id = 7;
 
 CREATE TABLE orders (
-    id     bigint PRIMARY KEY DEFAULT snowflake_nextval(),
-    sony   bigint DEFAULT sonyflake_nextval(),
-    public uuid   DEFAULT uuidv7_nextval(),
+    id     bigint PRIMARY KEY DEFAULT snowflake_generate(),
+    sony   bigint DEFAULT sonyflake_generate(),
+    public uuid   DEFAULT uuidv7_generate(),
     item   text
 );
 INSERT INTO orders (item) VALUES ('tea'), ('milk'), ('honey');

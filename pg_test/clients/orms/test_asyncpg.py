@@ -1,5 +1,6 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import asyncpg
 
@@ -30,6 +31,12 @@ async def shop():
     plan = str([row[0] for row in await conn.fetch(f"EXPLAIN {newest}", since)])
     assert "Index Cond" in plan
     assert "Sort" not in plan
+
+    codec = {"encoder": lambda id: id.bytes, "decoder": lambda data: UUID(bytes=data)}
+    await conn.set_type_codec("ulid", schema="idmint", format="binary", **codec)
+    await conn.execute("CREATE TABLE posts (id ulid)")
+    await conn.copy_records_to_table("posts", records=[(UUID(int=33),)])
+    assert tuple(await conn.fetchrow("SELECT id, id::text FROM posts")) == (UUID(int=33), f"{11:026}")
     await conn.close()
 
 

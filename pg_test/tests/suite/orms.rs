@@ -105,6 +105,16 @@ fn drizzle(edition: Edition) {
 }
 
 #[test]
+fn rust_postgres() {
+    let server = Server::start("");
+    let mut client = postgres::Client::connect(&server.conninfo(), postgres::NoTls).unwrap();
+    let ulid = "01HADMK0000000000000000001";
+    assert!(client.query_one("SELECT $1::ulid", &[&ulid]).is_err());
+    let row = client.query_one("SELECT id::text FROM CAST($1::text::ulid AS ulid) AS id", &[&ulid]).unwrap();
+    assert_eq!(row.get::<_, &str>(0), ulid);
+}
+
+#[test]
 fn jdbc() {
     // The driver speaks only TCP, so its one connection is relayed to the server's socket.
     let (server, listener) = (server(Edition::Native), TcpListener::bind("127.0.0.1:0").unwrap());
