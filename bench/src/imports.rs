@@ -4,8 +4,10 @@ use pg_test::{Edition, Server};
 
 use crate::{best_of, row, time};
 
-const DATES: [(&str, &str); 2] =
-    [("dates of their own", "'2024-01-01Z'::timestamptz + n * interval '1 s'"), ("one date", "'2024-01-01Z'::timestamptz")];
+const DATES: [(&str, &str); 2] = [
+    ("dates of their own", "'2024-01-01Z'::timestamptz + n * interval '1 s'"),
+    ("one date", "'2024-01-01Z'::timestamptz"),
+];
 
 pub fn run(server: &Server) {
     for (edition, name) in [(Edition::Native, ""), (Edition::Portable, "SQL-only ")] {
@@ -26,7 +28,11 @@ pub fn run(server: &Server) {
             row(
                 &format!("{name}importing a million rows with {dates}"),
                 &format!("{:.1} s", all[0]),
-                &format!("{:.0}x the time with given keys; {:.1}x that of a tenth", all[0] / all[1], all[0] / tenth[0]),
+                &format!(
+                    "{:.0}x the time with given keys; {:.1}x that of a tenth",
+                    all[0] / all[1],
+                    all[0] / tenth[0]
+                ),
             );
         }
         server.connect().run("DROP DATABASE shop (FORCE)");

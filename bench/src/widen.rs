@@ -15,7 +15,8 @@ const WRITERS: u32 = 4;
 /// Together they commit 200 transactions a second.
 const PERIOD: Duration = Duration::from_millis(20);
 
-const ALTER: &str = "ALTER TABLE orders ALTER id TYPE bigint; ALTER TABLE lines ALTER order_id TYPE bigint;
+const ALTER: &str =
+    "ALTER TABLE orders ALTER id TYPE bigint; ALTER TABLE lines ALTER order_id TYPE bigint;
                      ALTER SEQUENCE orders_id_seq AS bigint";
 
 /// What the application saw while something ran.
@@ -41,7 +42,11 @@ pub fn run(server: &Server) {
         row(
             &format!("widening {millions} million rows and as many children"),
             &format!("{seconds:.0} s"),
-            &format!("{:.1}x the time of ALTER; {} MB at most", seconds / blocking.seconds, peak_kb / 1000),
+            &format!(
+                "{:.1}x the time of ALTER; {} MB at most",
+                seconds / blocking.seconds,
+                peak_kb / 1000
+            ),
         );
         row(
             "the longest wait of a writer meanwhile",
@@ -69,10 +74,12 @@ fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> 
 
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
-        let writers: Vec<_> = (0..WRITERS).map(|_| scope.spawn(|| write(server, rows, &is_done))).collect();
+        let writers: Vec<_> =
+            (0..WRITERS).map(|_| scope.spawn(|| write(server, rows, &is_done))).collect();
         let (start, work, mut peak_kb) = (Instant::now(), scope.spawn(work), 0);
         while !work.is_finished() {
-            let scripts = admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'psql'");
+            let scripts =
+                admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'psql'");
             peak_kb = scripts.into_iter().map(private_kb).fold(peak_kb, i64::max);
             thread::sleep(Duration::from_millis(100));
         }

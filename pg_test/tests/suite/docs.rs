@@ -19,7 +19,10 @@ pub fn page(path: &str) -> String {
 /// The manual's set-up of an edition.
 pub fn set_up(server: &Server, edition: Edition, role: &str, database: &str) {
     let steps = if edition == Edition::Native {
-        format!("psql -v ON_ERROR_STOP=1 <<'END'\n{}END", blocks(&page("README.md"), "sql").next().unwrap())
+        format!(
+            "psql -v ON_ERROR_STOP=1 <<'END'\n{}END",
+            blocks(&page("README.md"), "sql").next().unwrap()
+        )
     } else {
         fs::write(server.path("idmint-portable.sql"), portable_script()).unwrap();
         blocks(&page("docs/managed.md"), "sh").next().unwrap().to_owned()

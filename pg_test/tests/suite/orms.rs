@@ -15,7 +15,9 @@ both_editions!(django, rails, sqlalchemy, drizzle);
 /// A server with the database `shop` of the role `app`, and a template for its tests, as the guide says.
 fn server(edition: Edition) -> Server {
     // The tables are so small that the planner would rather read them whole.
-    let server = Server::start("enable_seqscan = off\nenable_bitmapscan = off\nsession_preload_libraries = idmint");
+    let server = Server::start(
+        "enable_seqscan = off\nenable_bitmapscan = off\nsession_preload_libraries = idmint",
+    );
     let mut app = server.empty_database_of("app", "shop");
     server.connect().run("ALTER ROLE app CREATEDB");
     for statement in blocks(&page("docs/orms.md"), "sql").next().unwrap().lines() {
@@ -52,9 +54,19 @@ fn django(edition: Edition) {
 
     // Django's own dump holds only rows, so the schema takes the server's.
     let schema = server.path("schema.dump");
-    output(server.command("pg_dump").args(["-Fc", "--exclude-table-data=django_shop_order", "shop", "-f"]).arg(&schema));
+    output(
+        server
+            .command("pg_dump")
+            .args(["-Fc", "--exclude-table-data=django_shop_order", "shop", "-f"])
+            .arg(&schema),
+    );
     server.connect().run("DROP DATABASE shop");
-    output(server.command("pg_restore").args(["--exit-on-error", "--create", "-d", "postgres"]).arg(&schema));
+    output(
+        server
+            .command("pg_restore")
+            .args(["--exit-on-error", "--create", "-d", "postgres"])
+            .arg(&schema),
+    );
     fs::write(server.path("rows.json"), &rows).unwrap();
     manage(&format!("loaddata {}", server.path("rows.json").display()));
     assert_eq!(manage("dumpdata"), rows);
@@ -67,20 +79,31 @@ fn rails(edition: Edition) {
     output(program(&server, "cp").args(["-r", "rails_shop"]).arg(server.path("")));
     let unpacked = format!("{}/../rails/usr", env!("CARGO_TARGET_TMPDIR"));
     let gems = fs::read_dir(format!("{unpacked}/share/rubygems-integration/all/gems")).unwrap();
-    let libraries: String = gems.map(|gem| format!("{}/lib:", gem.unwrap().path().display())).collect();
+    let libraries: String =
+        gems.map(|gem| format!("{}/lib:", gem.unwrap().path().display())).collect();
     let rails = |arguments: &str| {
         let mut rails = server.command(server.path("rails_shop/bin/rails"));
-        rails.current_dir(server.path("rails_shop")).env("RUBYLIB", format!("{libraries}{unpacked}/lib/ruby/vendor_ruby"));
+        rails
+            .current_dir(server.path("rails_shop"))
+            .env("RUBYLIB", format!("{libraries}{unpacked}/lib/ruby/vendor_ruby"));
         output(as_app(&mut rails, edition).args(arguments.split(' ')))
     };
     let schema = || fs::read_to_string(server.path("rails_shop/db/schema.rb")).unwrap();
     rails("db:migrate db:test:prepare");
     let migrated = schema();
-    for (table, key) in [("orders", "bigint"), ("posts", "ulid"), ("users", "typeid"), ("sales", "snowflake")] {
-        assert!(migrated.contains(&format!("create_table \"{table}\", id: :{key}, default: ->")), "{migrated}");
+    for (table, key) in
+        [("orders", "bigint"), ("posts", "ulid"), ("users", "typeid"), ("sales", "snowflake")]
+    {
+        assert!(
+            migrated.contains(&format!("create_table \"{table}\", id: :{key}, default: ->")),
+            "{migrated}"
+        );
     }
     let report = rails("test");
-    assert!(report.contains("6 runs,") && report.contains("0 failures, 0 errors, 0 skips"), "{report}");
+    assert!(
+        report.contains("6 runs,") && report.contains("0 failures, 0 errors, 0 skips"),
+        "{report}"
+    );
     rails("db:schema:load db:schema:dump db:abort_if_pending_migrations");
     assert_eq!(schema(), migrated);
 }
@@ -110,7 +133,9 @@ fn rust_postgres() {
     let mut client = postgres::Client::connect(&server.conninfo(), postgres::NoTls).unwrap();
     let ulid = "01HADMK0000000000000000001";
     assert!(client.query_one("SELECT $1::ulid", &[&ulid]).is_err());
-    let row = client.query_one("SELECT id::text FROM CAST($1::text::ulid AS ulid) AS id", &[&ulid]).unwrap();
+    let row = client
+        .query_one("SELECT id::text FROM CAST($1::text::ulid AS ulid) AS id", &[&ulid])
+        .unwrap();
     assert_eq!(row.get::<_, &str>(0), ulid);
 }
 
@@ -118,8 +143,7 @@ fn rust_postgres() {
 fn jdbc() {
     // The driver speaks only TCP, so its one connection is relayed to the server's socket.
     let (server, listener) = (server(Edition::Native), TcpListener::bind("127.0.0.1:0").unwrap());
-    let url =
-        format!("jdbc:postgresql://{}/shop?user=app", listener.local_addr().unwrap());
+    let url = format!("jdbc:postgresql://{}/shop?user=app", listener.local_addr().unwrap());
     let socket = UnixStream::connect(server.path(".s.PGSQL.5432")).unwrap();
     thread::spawn(move || {
         let (client, _) = listener.accept().unwrap();
@@ -140,8 +164,9 @@ fn every_recipe_is_part_of_those_programs() {
         Command::new("grep").args(files).current_dir(project("pg_test/clients/orms")),
     ));
     let guide = page("docs/orms.md");
-    let recipes =
-        ["python", "js", "ruby", "yaml", "java"].into_iter().flat_map(|language| blocks(&guide, language));
+    let recipes = ["python", "js", "ruby", "yaml", "java"]
+        .into_iter()
+        .flat_map(|language| blocks(&guide, language));
     let parts: Vec<_> = recipes.flat_map(|recipe| recipe.split("\n\n")).collect();
     assert!(parts.len() > 10);
     for part in parts {

@@ -191,7 +191,13 @@ fn the_manual_s_first_partition_is_neither_rewritten_nor_read_under_the_lock() {
     // A new connection has no counts left from the validation.
     let recipe = recipe.replace("BEGIN;", "\\connect\nBEGIN;").replace("COMMIT;", rows_read);
     std::fs::write(server.path("recipe.sql"), recipe).unwrap();
-    let printed = pg_test::output(server.command("psql").args(["-XAtq", "-v", "ON_ERROR_STOP=1", "-f", "recipe.sql"]));
+    let printed = pg_test::output(server.command("psql").args([
+        "-XAtq",
+        "-v",
+        "ON_ERROR_STOP=1",
+        "-f",
+        "recipe.sql",
+    ]));
     assert!(printed.ends_with("rows read: 0"), "{printed}");
     assert!(session.ints(files).iter().all(|file| before.contains(file)));
 

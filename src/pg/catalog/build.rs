@@ -1,11 +1,12 @@
-//! Writing expressions. What is passed in gets copied, so no node ends up in two places.
+//! Writing expressions. What is passed in gets copied, so no node ends up in two places, except for
+//! constants, which nothing changes.
 
 use pgrx::PgBox;
 use pgrx::pg_sys::{self, InvalidOid, List, NodeTag, Oid};
 
 use super::expr::{Expr, Mark};
-use super::routine::Routine;
-use super::tree::list_of;
+use super::signature::{Signature, Storage, body_of, function_of, padded};
+use super::tree::{allocate, list_of};
 use crate::pg::fmgr::datum::{Typed, Value};
 
 impl Expr {
@@ -14,8 +15,12 @@ impl Expr {
         Self(unsafe { pg_sys::copyObjectImpl(self.0.cast()) }.cast())
     }
 
+    fn own(self) -> Self {
+        if self.is_constant() { self } else { self.copy() }
+    }
+
     fn list(elements: &[Self]) -> *mut List {
-        list_of(elements.iter().map(|element| element.copy().0))
+        list_of(elements.iter().map(|element| element.own().0))
     }
 
     /// A copy of an expression from the catalog that reads the relation at `place` in a query.
@@ -39,22 +44,25 @@ impl Expr {
     /// # Safety
     /// `datum` must be of this type.
     unsafe fn of_datum(type_oid: Oid, datum: Option<pg_sys::Datum>) -> Self {
-        // SAFETY: the node is complete once it has its value.
-        unsafe {
-            let constant = pg_sys::makeNullConst(type_oid, -1, pg_sys::get_typcollation(type_oid));
-            if let Some(datum) = datum {
-                ((*constant).constvalue, (*constant).constisnull) = (datum, false);
-            }
-            Self(constant.cast())
-        }
+        let Storage { length, by_value, collation } = Storage::of(type_oid);
+        let constant = pg_sys::Const {
+            xpr: pg_sys::Expr { type_: NodeTag::T_Const },
+            consttype: type_oid,
+            consttypmod: -1,
+            constcollid: collation,
+            constlen: length.into(),
+            constvalue: datum.unwrap_or(pg_sys::Datum::null()),
+            constisnull: datum.is_none(),
+            constbyval: by_value,
+            location: -1,
+        };
+        Self(allocate(constant).cast())
     }
 
     /// A call of a function, which must take these arguments.
     pub fn call(function: Oid, arguments: &[Self]) -> Self {
-        let (result, form) = (
-            taking(function, arguments).form().prorettype,
-            pg_sys::CoercionForm::COERCE_EXPLICIT_CALL,
-        );
+        let (result, form) =
+            (taking(function, arguments).result, pg_sys::CoercionForm::COERCE_EXPLICIT_CALL);
         // SAFETY: only fills a node, whose types are checked.
         Self(unsafe {
             let arguments = Self::list(arguments);
@@ -62,45 +70,70 @@ impl Expr {
         })
     }
 
-    /// The same for a strict function of up to four arguments, or its result if that cannot change.
+    /// A call of another function, to stand in this call's place. It takes over the arguments.
+    pub fn redirected(self, funcid: Oid) -> Self {
+        let call = *self.get::<pg_sys::FuncExpr>().expect("it is a call");
+        assert_eq!(taking(funcid, self.arguments()).result, call.funcresulttype);
+        Self(allocate(pg_sys::FuncExpr { funcid, ..call }).cast())
+    }
+
+    /// A call of a strict function, or its result if that cannot change.
     /// The server's own folding would start an executor for this.
     pub fn folded_call(function: Oid, arguments: &[Self]) -> Self {
+        let value = || Self::evaluate(Signature::of(function).body?, arguments);
+        value().unwrap_or_else(|| Self::call(function, arguments))
+    }
+
+    /// Its value at this moment, if it is `now()` with some intervals added or taken away. That is
+    /// good for an estimate, but not for a plan.
+    pub fn for_now(self) -> Option<Self> {
+        use pg_sys::{F_NOW, F_TIMESTAMPTZ_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL};
+
+        if self.is_constant() {
+            return Some(self);
+        }
+        let known = [F_NOW, F_TIMESTAMPTZ_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL];
+        let function = self.function().filter(|function| known.contains(&function.to_u32()))?;
+        Self::evaluate(body_of(function), &self.arguments_for_now()?)
+    }
+
+    pub fn arguments_for_now(self) -> Option<Vec<Self>> {
+        // SAFETY: only raises the server's error if the calls nest too deeply.
+        unsafe { pg_sys::check_stack_depth() };
+        self.arguments().iter().map(|argument| argument.for_now()).collect()
+    }
+
+    /// The result of a strict function, if all its `arguments` are constant.
+    fn evaluate(mut body: pg_sys::FmgrInfo, arguments: &[Self]) -> Option<Self> {
         #[repr(C)]
         struct Frame(pg_sys::FunctionCallInfoBaseData, [pg_sys::NullableDatum; 4]);
 
-        let (mut info, mut frame) =
-            (pg_sys::FmgrInfo::default(), Frame(Default::default(), Default::default()));
+        let mut frame = Frame(Default::default(), Default::default());
         for (i, argument) in arguments.iter().enumerate() {
-            let Some(constant) = argument.get::<pg_sys::Const>() else {
-                return Self::call(function, arguments);
-            };
-            frame.1[i].value = constant.constvalue;
+            frame.1[i].value = argument.get::<pg_sys::Const>()?.constvalue;
         }
-        let routine = taking(function, arguments);
-        let result_type = routine.form().prorettype;
+        let result_type = taking(body.fn_oid, arguments).result;
         if arguments.iter().any(|argument| argument.is_null()) {
-            return Self::null(result_type);
-        } else if !routine.is_harmless() {
-            return Self::call(function, arguments);
+            return Some(Self::null(result_type));
         }
-        (frame.0.flinfo, frame.0.nargs) = (&mut info, arguments.len() as _);
         // SAFETY: the arguments follow the header, as the function expects, and its errors are caught.
         unsafe {
-            pg_sys::fmgr_info(function, frame.0.flinfo);
-            let (body, call) =
-                ((*frame.0.flinfo).fn_addr.expect("it has a body"), (&raw mut frame).cast());
-            let result = pg_sys::ffi::pg_guard_ffi_boundary(|| body(call));
-            Self::of_datum(result_type, (!frame.0.isnull).then_some(result))
+            body.fn_mcxt = pg_sys::CurrentMemoryContext;
+            let code = body.fn_addr.expect("it has a body");
+            (frame.0.flinfo, frame.0.nargs) = (&mut body, arguments.len() as _);
+            let call = (&raw mut frame).cast();
+            let result = pg_sys::ffi::pg_guard_ffi_boundary(|| code(call));
+            Some(Self::of_datum(result_type, (!frame.0.isnull).then_some(result)))
         }
     }
 
-    /// A comparison of two values of the operator's type.
+    /// A comparison of two values of the operator's type. The `other` is not copied, so it must be new.
     pub fn compare(self, operator: Oid, other: Self, mark: Mark) -> Self {
-        let (left, right) = (self.copy().0.cast(), other.copy().0.cast());
+        let (left, right) = (self.own().0.cast(), other.0.cast());
         // SAFETY: a catalog lookup, and the filling of a node whose types are checked.
         unsafe {
-            let function = pg_sys::get_opcode(operator);
-            assert_eq!(taking(function, &[self, other]).form().prorettype, pg_sys::BOOLOID);
+            let function = function_of(operator);
+            assert_eq!(taking(function, &[self, other]).result, pg_sys::BOOLOID);
             let node = pg_sys::make_opclause(
                 operator,
                 pg_sys::BOOLOID,
@@ -134,8 +167,8 @@ impl Expr {
         let form = pg_sys::CoercionForm::COERCE_IMPLICIT_CAST;
         // SAFETY: catalog lookups, and the filling of a node whose types are checked.
         Self(unsafe {
-            let storage = |type_oid| (pg_sys::get_typlen(type_oid), pg_sys::get_typbyval(type_oid));
-            assert_eq!(storage(self.type_oid()), storage(type_oid));
+            let (from, to) = (Storage::of(self.type_oid()), Storage::of(type_oid));
+            assert_eq!((from.length, from.by_value), (to.length, to.by_value));
             pg_sys::applyRelabelType(self.copy().0, type_oid, -1, InvalidOid, form, -1, false)
         })
     }
@@ -161,6 +194,15 @@ impl Expr {
         Self(unsafe { pg_sys::make_andclause(Self::list(conditions)) }.cast())
     }
 
+    /// The same for new conditions, which nothing else holds.
+    pub fn all_new(conditions: Vec<Self>) -> Self {
+        // SAFETY: only fills a node.
+        Self(
+            unsafe { pg_sys::make_andclause(list_of(conditions.into_iter().map(|one| one.0))) }
+                .cast(),
+        )
+    }
+
     pub fn any(conditions: &[Self]) -> Self {
         // SAFETY: only fills a node.
         Self(unsafe { pg_sys::make_orclause(Self::list(conditions)) }.cast())
@@ -168,9 +210,9 @@ impl Expr {
 }
 
 /// The `function`, which must take arguments of exactly these types.
-fn taking(function: Oid, arguments: &[Expr]) -> Routine {
-    let routine = Routine::find(function).expect("the function exists");
-    let given = arguments.iter().map(|argument| argument.type_oid());
-    assert!(given.eq(routine.argument_types().iter().copied()), "it takes these arguments");
-    routine
+fn taking(function: Oid, arguments: &[Expr]) -> Signature {
+    let signature = Signature::of(function);
+    let given = padded(arguments.iter().map(|argument| argument.type_oid()));
+    assert!(given == signature.arguments, "it takes these arguments");
+    signature
 }

@@ -129,8 +129,12 @@ impl Expr {
     }
 
     pub fn type_oid(self) -> Oid {
+        let known = self.get::<pg_sys::Const>().map(|constant| constant.consttype);
+        let known = known.or_else(|| Some(self.get::<pg_sys::Var>()?.vartype));
+        let known = known.or_else(|| Some(self.get::<pg_sys::FuncExpr>()?.funcresulttype));
+        let known = known.or_else(|| Some(self.get::<pg_sys::RelabelType>()?.resulttype));
         // SAFETY: it is a live expression.
-        unsafe { pg_sys::exprType(self.0) }
+        known.unwrap_or_else(|| unsafe { pg_sys::exprType(self.0) })
     }
 
     pub fn is_of(self, type_oid: Oid) -> bool {

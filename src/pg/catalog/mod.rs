@@ -11,5 +11,6 @@ pub mod replication;
 pub mod rights;
 pub mod routine;
 pub mod scan;
+pub mod signature;
 pub mod tables;
 pub mod tree;

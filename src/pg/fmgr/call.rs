@@ -38,7 +38,7 @@ pub(crate) use export;
 /// # Safety
 /// The error leaves by a long jump, so the caller must be a C entry point with nothing to drop.
 #[inline(always)]
-pub unsafe fn guarded(body: impl FnOnce() -> Datum) -> Datum {
+pub unsafe fn guarded<T>(body: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         std::hint::cold_path();
         // SAFETY: our caller's promise.

@@ -24,7 +24,11 @@ pub struct Bounds {
 /// What follows from the conditions on the table alone.
 #[inline]
 pub fn own_bounds(source: &Source) -> Vec<Bounds> {
-    of_clauses(source, source.rel.restrictions())
+    let clauses = source.rel.restrictions();
+    if clauses.iter().all(|clause| source.is_plain(clause.condition())) {
+        return Vec::new();
+    }
+    of_clauses(source, clauses)
 }
 
 /// The bounds that another table's row gives.
@@ -77,7 +81,6 @@ unsafe extern "C-unwind" fn is_reading(
     }
 }
 
-#[inline]
 fn of_clauses(source: &Source, clauses: &[Clause]) -> Vec<Bounds> {
     let conditions = clauses.iter().map(|clause| clause.condition());
     let all = implied(source, conditions, &|one, other| clauses[one].goes_with(clauses[other]));

@@ -38,7 +38,6 @@ struct Found {
 }
 
 /// What follows from each of the `conditions`. Limits that may go `together` make one range.
-#[inline]
 pub fn implied(
     source: &Source,
     conditions: impl Iterator<Item = Expr>,
@@ -85,7 +84,6 @@ fn finished((range, mut implied): (Option<Range>, Implied)) -> Option<Implied> {
     Some(implied)
 }
 
-#[inline]
 fn of_condition(source: &Source, condition: Expr) -> Option<Found> {
     match condition.tag() {
         NodeTag::T_OpExpr => {
@@ -133,7 +131,8 @@ fn of_comparison(
 }
 
 fn of_between(source: &Source, call: Expr) -> Option<Found> {
-    let range = Range::of_between(call, Mark::Implied).filter(|range| source.has(range.time))?;
+    let range = Range::of_between(call.function()?, call, Mark::Implied)
+        .filter(|range| source.has(range.time))?;
     range.limits.iter().all(|limit| source.rel.can_wait_for(limit.at)).then_some(())?;
     Some(Found { range: Some(range), bounds: Vec::new(), is_exact: true, subject: call })
 }

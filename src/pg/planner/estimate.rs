@@ -7,7 +7,7 @@ use super::bounds::Bounds;
 use super::clause::Clause;
 use super::rel::Rel;
 use crate::pg::catalog::expr::{Expr, Mark};
-use crate::pg::catalog::tree::items;
+use crate::pg::catalog::tree::{items, list_of};
 
 /// Makes the estimates of a table's conditions and of their `bounds` agree.
 pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
@@ -29,21 +29,38 @@ pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
         let others = rel.restrictions().iter().filter(is_other);
         let lent = unknown.iter().flat_map(|found| &found.clauses);
         let lent = lent.filter(|clause| clause.condition().mark() != Some(Mark::Around));
+        lent.clone().for_each(|&clause| _ = estimate_for_now(rel, clause));
         count_anew(rel, share_of(rel, others.chain(lent).copied()));
     }
+}
+
+/// Notes the share of a bound that comes from `now()`. The server would start an executor for each
+/// call in it.
+fn estimate_for_now(rel: Rel, clause: Clause) -> Option<Clause> {
+    let condition = clause.condition();
+    let operator = condition.get::<pg_sys::OpExpr>()?.opno;
+    let &[key, bound] = condition.arguments() else { return None };
+    let function = bound.function().filter(|_| condition.mark().is_some())?;
+    let bound = Expr::folded_call(function, &bound.arguments_for_now()?);
+    // SAFETY: the function takes the operands of any comparison in this query.
+    Some(clause.passed_by(unsafe {
+        let operands = list_of([key.node(), bound.node()]);
+        pg_sys::restriction_selectivity(rel.root, operator, operands, pg_sys::InvalidOid, 0)
+    }))
 }
 
 fn has_statistics(rel: Rel, expr: Expr) -> bool {
     let mut found = pg_sys::VariableStatData::default();
     // SAFETY: the function takes any expression of this query. What it holds is released.
     expr.bare().get::<pg_sys::Var>().is_some()
-        || unsafe {
-            pg_sys::examine_variable(rel.root, expr.node(), 0, &mut found);
-            let release = found.freefunc.filter(|_| !found.statsTuple.is_null());
-            release
-                .map(|release| pg_sys::ffi::pg_guard_ffi_boundary(|| release(found.statsTuple)))
-                .is_some()
-        }
+        || rel.may_know_expressions()
+            && unsafe {
+                pg_sys::examine_variable(rel.root, expr.node(), 0, &mut found);
+                let release = found.freefunc.filter(|_| !found.statsTuple.is_null());
+                release
+                    .map(|release| pg_sys::ffi::pg_guard_ffi_boundary(|| release(found.statsTuple)))
+                    .is_some()
+            }
 }
 
 fn share_of(rel: Rel, clauses: impl Iterator<Item = Clause>) -> f64 {

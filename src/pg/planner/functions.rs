@@ -8,6 +8,7 @@ use super::kinds::{KINDS, Kind};
 use crate::pg::catalog::cache::Cache;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::routine::Routine;
+use crate::pg::catalog::signature::{self, padded};
 
 /// What a function tells about the key that is its first argument.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,20 +22,28 @@ pub enum Role {
 }
 
 static ROLES: Cache<u32, Option<Role>> = Cache::new();
-static HELPERS: Cache<(&CStr, [u32; 4]), Option<Oid>> = Cache::new();
+/// By the address of the name, which is quicker to compare.
+static HELPERS: Cache<(usize, [u32; 4]), Option<Oid>> = Cache::new();
+static OPERATORS: Cache<(u32, u32), Oid> = Cache::new();
 
 /// For when any function has changed.
 pub fn forget() {
     ROLES.forget_all(|_| true);
     HELPERS.forget_all(|_| true);
+    OPERATORS.forget_all(|_| true);
+    signature::forget();
 }
 
 /// The role of the function that `call` calls.
 #[inline]
 pub fn role_of(call: Expr) -> Option<Role> {
+    role(call.get::<pg_sys::FuncExpr>()?.funcid)
+}
+
+#[inline]
+pub fn role(function: Oid) -> Option<Role> {
     const UUID_EXTRACT_TIMESTAMP: u32 = 6342;
     const UUID_EXTRACT_VERSION: u32 = 6343;
-    let function = call.get::<pg_sys::FuncExpr>()?.funcid;
     match function.to_u32() {
         UUID_EXTRACT_TIMESTAMP if pg_sys::PG_MAJORVERSION_NUM >= 18 => Some(Role::AnyUuidTime),
         UUID_EXTRACT_VERSION if pg_sys::PG_MAJORVERSION_NUM >= 17 => Some(Role::UuidVersion),
@@ -59,14 +68,34 @@ fn role_named(name: &[u8]) -> Option<Role> {
 
 /// The extension's function that takes these arguments, if everyone may call it.
 pub fn helper(name: &'static CStr, arguments: &[Expr]) -> Option<Oid> {
-    let types: Vec<_> = arguments.iter().map(|argument| argument.type_oid()).collect();
-    let key = std::array::from_fn(|i| types.get(i).map_or(0, |known| known.to_u32()));
-    HELPERS.get((name, key), || {
-        Some(Routine::of_extension(name, &types).filter(Routine::is_public)?.form().oid)
+    let types = padded(arguments.iter().map(|argument| argument.type_oid()));
+    HELPERS.get((name.as_ptr().addr(), types.map(Oid::to_u32)), || {
+        Some(
+            Routine::of_extension(name, &types[..arguments.len()])
+                .filter(Routine::is_public)?
+                .form()
+                .oid,
+        )
     })
 }
 
 /// A call of that function, or its result if that is known.
 pub fn call(name: &'static CStr, arguments: &[Expr]) -> Option<Expr> {
     Some(Expr::folded_call(helper(name, arguments)?, arguments))
+}
+
+/// The B-tree family of a `key`'s type.
+pub fn family_of(key: Expr) -> Oid {
+    let wanted = pg_sys::TYPECACHE_BTREE_OPFAMILY as _;
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    unsafe { (*pg_sys::lookup_type_cache(key.type_oid(), wanted)).btree_opf }
+}
+
+/// The operator of that family for a `strategy`.
+pub fn operator_of(key: Expr, strategy: u32) -> Oid {
+    let own = key.type_oid();
+    // SAFETY: a catalog lookup, inside the caller's transaction.
+    OPERATORS.get((own.to_u32(), strategy), || unsafe {
+        pg_sys::get_opfamily_member(family_of(key), own, own, strategy as _)
+    })
 }

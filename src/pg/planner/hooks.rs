@@ -13,6 +13,7 @@ use pgrx::pg_sys::{self, Datum, Oid, PlannerInfo, RangeTblEntry, RelOptInfo, Upp
 use super::rel::Rel;
 use super::{functions, order, paths, promises, pruning, stored};
 use crate::pg::catalog::routine::CacheId;
+use crate::pg::fmgr::call::guarded;
 use crate::pg::local::Local;
 
 static NEXT_TABLE: Local<TableHook> = Local::new(None);
@@ -32,7 +33,6 @@ pub fn hook_in() {
 }
 
 #[cfg(not(feature = "pg19"))]
-#[pg_guard]
 unsafe extern "C-unwind" fn table_found(
     root: *mut PlannerInfo,
     table: Oid,
@@ -41,15 +41,16 @@ unsafe extern "C-unwind" fn table_found(
 ) {
     // SAFETY: the planner passes its own state, in which it expects a hook to make changes.
     unsafe {
-        if let Some(next) = NEXT_TABLE.get() {
-            pg_guard_ffi_boundary(|| next(root, table, has_children, info));
-        }
-        pruning::lend(Rel::new(root, info), has_children);
+        guarded(|| {
+            if let Some(next) = NEXT_TABLE.get() {
+                pg_guard_ffi_boundary(|| next(root, table, has_children, info));
+            }
+            pruning::lend(Rel::new(root, info), has_children);
+        })
     }
 }
 
 #[cfg(feature = "pg19")]
-#[pg_guard]
 unsafe extern "C-unwind" fn table_found(
     root: *mut PlannerInfo,
     info: *mut RelOptInfo,
@@ -57,18 +58,19 @@ unsafe extern "C-unwind" fn table_found(
 ) {
     // SAFETY: as above.
     unsafe {
-        if let Some(next) = NEXT_TABLE.get() {
-            pg_guard_ffi_boundary(|| next(root, info, entry));
-        }
-        if (*entry).rtekind == pg_sys::RTEKind::RTE_RELATION {
-            pruning::lend(Rel::new(root, info), (*entry).inh);
-        }
+        guarded(|| {
+            if let Some(next) = NEXT_TABLE.get() {
+                pg_guard_ffi_boundary(|| next(root, info, entry));
+            }
+            if (*entry).rtekind == pg_sys::RTEKind::RTE_RELATION {
+                pruning::lend(Rel::new(root, info), (*entry).inh);
+            }
+        })
     }
 }
 
 /// Works before the next hook. An index path that came after TimescaleDB's would skip compressed
 /// rows.
-#[pg_guard]
 unsafe extern "C-unwind" fn paths_built(
     root: *mut PlannerInfo,
     info: *mut RelOptInfo,
@@ -77,23 +79,24 @@ unsafe extern "C-unwind" fn paths_built(
 ) {
     // SAFETY: as above.
     unsafe {
-        let rel = Rel::new(root, info);
-        let has_children = rel.has_children();
-        if rel.is_partitioned() {
-            order::append_in_order(rel);
-        } else if !has_children && rel.is_read_whole() {
-            paths::offer(rel);
-        }
-        if let Some(next) = NEXT_PATHS.get() {
-            pg_guard_ffi_boundary(|| next(root, info, place, entry));
-        }
-        if has_children {
-            pruning::lend_for_run_time(rel);
-        }
+        guarded(|| {
+            let rel = Rel::new(root, info);
+            let has_children = rel.has_children();
+            if rel.is_partitioned() {
+                order::append_in_order(rel);
+            } else if !has_children && rel.is_read_whole() {
+                paths::offer(rel);
+            }
+            if let Some(next) = NEXT_PATHS.get() {
+                pg_guard_ffi_boundary(|| next(root, info, place, entry));
+            }
+            if has_children {
+                pruning::lend_for_run_time(rel);
+            }
+        })
     }
 }
 
-#[pg_guard]
 unsafe extern "C-unwind" fn joins_planned(
     root: *mut PlannerInfo,
     stage: UpperRelationKind::Type,
@@ -103,21 +106,23 @@ unsafe extern "C-unwind" fn joins_planned(
 ) {
     // SAFETY: as above. The array has a null pointer for each entry that is no relation.
     unsafe {
-        order::restore(root);
-        if stage == UpperRelationKind::UPPERREL_FINAL {
-            for place in 1..(*root).simple_rel_array_size {
-                let info = *(*root).simple_rel_array.add(place as _);
-                if info
-                    .as_ref()
-                    .is_some_and(|info| !info.part_scheme.is_null() && !info.ppilist.is_null())
-                {
-                    pruning::lend_for_loops(Rel::new(root, info));
+        guarded(|| {
+            order::restore(root);
+            if stage == UpperRelationKind::UPPERREL_FINAL {
+                for place in 1..(*root).simple_rel_array_size {
+                    let info = *(*root).simple_rel_array.add(place as _);
+                    if info
+                        .as_ref()
+                        .is_some_and(|info| !info.part_scheme.is_null() && !info.ppilist.is_null())
+                    {
+                        pruning::lend_for_loops(Rel::new(root, info));
+                    }
                 }
             }
-        }
-        if let Some(next) = NEXT_UPPER.get() {
-            pg_guard_ffi_boundary(|| next(root, stage, input, output, extra));
-        }
+            if let Some(next) = NEXT_UPPER.get() {
+                pg_guard_ffi_boundary(|| next(root, stage, input, output, extra));
+            }
+        })
     }
 }
 

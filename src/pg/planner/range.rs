@@ -2,7 +2,7 @@
 
 use ids::{Comparison, UnixMicros};
 use pgrx::pg_sys::BoolExprType::AND_EXPR;
-use pgrx::pg_sys::{BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber};
+use pgrx::pg_sys::{BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber, Oid};
 
 use super::functions::call;
 use super::time::Time;
@@ -24,9 +24,9 @@ pub struct Limit {
 }
 
 impl Range {
-    /// The range of a call of `_between`.
-    pub fn of_between(call: Expr, mark: Mark) -> Option<Self> {
-        let (time, arguments) = (Time::of_between(call)?, call.arguments());
+    /// The range of a `_between`, given the arguments of this `call`.
+    pub fn of_between(between: Oid, call: Expr, mark: Mark) -> Option<Self> {
+        let (time, arguments) = (Time::of_between(between, call)?, call.arguments());
         let limits = [(Comparison::AtOrAfter, arguments[1]), (Comparison::Before, arguments[2])];
         Some(Self {
             time,
@@ -59,7 +59,8 @@ impl Range {
     /// The nearest key of the first or the second `era` that keeps a `limit`.
     pub fn bound(&self, limit: Limit, era: bool) -> Option<Expr> {
         let Time { kind, key, layout, prefix, .. } = self.time;
-        let mut arguments = vec![limit.at, Expr::constant(limit.comparison.operator())];
+        let mut arguments = Vec::with_capacity(4);
+        arguments.extend([limit.at, Expr::constant(limit.comparison.operator())]);
         arguments.extend(
             layout.into_iter().flat_map(|(_, layout)| [layout, Expr::constant(i32::from(era))]),
         );

@@ -199,6 +199,15 @@ impl Rel {
         }
     }
 
+    /// Whether an index or extended statistics could describe an expression.
+    pub fn may_know_expressions(self) -> bool {
+        // SAFETY: it is live, and so are its indexes.
+        unsafe {
+            !(*self.info).statlist.is_null()
+                || self.indexes().iter().any(|&index| !(*index).indexprs.is_null())
+        }
+    }
+
     /// Its indexes.
     pub fn indexes(&self) -> &[*mut pg_sys::IndexOptInfo] {
         // SAFETY: this library replaces the list, and never changes it.

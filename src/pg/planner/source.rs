@@ -1,6 +1,7 @@
 //! Which expressions are times of one relation's keys, and what can be relied on about those.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use pgrx::pg_sys::{self, AttrNumber};
 
@@ -43,6 +44,16 @@ impl<'a> Source<'a> {
         self.vetted(Reading::of(expr, &|column| self.stored(column))?)
     }
 
+    /// Whether a `condition` clearly has no time in it, as most have none.
+    #[inline(always)]
+    pub fn is_plain(&self, condition: Expr) -> bool {
+        let is_plain = |side: &Expr| match side.get::<pg_sys::Var>() {
+            Some(column) => self.stored_beside(column).is_none(),
+            None => side.is_constant(),
+        };
+        condition.get::<pg_sys::OpExpr>().is_some() && condition.arguments().iter().all(is_plain)
+    }
+
     fn vetted(&self, mut reading: Reading) -> Option<Reading> {
         let time = &mut reading.time;
         self.has(*time).then_some(())?;
@@ -59,12 +70,18 @@ impl<'a> Source<'a> {
     }
 
     /// What a generated column holds, in this table and in all its children.
-    #[inline]
     fn stored(&self, column: &pg_sys::Var) -> Option<Reading> {
+        let all = self.stored_beside(column)?;
+        self.held_by(all.iter().find(|stored| stored.column == column.varattno)?)
+    }
+
+    /// The table's generated times, if this `column` could be one of them.
+    #[inline(always)]
+    fn stored_beside(&self, column: &pg_sys::Var) -> Option<Rc<[Stored]>> {
         let may_be_domain = column.vartype.to_u32() >= pg_sys::FirstNormalObjectId;
         ((is_time_type(column.vartype) || may_be_domain) && self.rel.has(column)).then_some(())?;
-        let all = Stored::all_in(self.rel.table()?)?;
-        self.held_by(all.iter().find(|stored| stored.column == column.varattno)?)
+        settings::rewrites_time_queries().then_some(())?;
+        Stored::all_in(self.rel.table()?)
     }
 
     fn held_by(&self, stored: &Stored) -> Option<Reading> {

@@ -32,18 +32,17 @@ pub fn support(Internal(request): Request) -> Answer {
         call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
         let arguments = call.arguments();
         // One that is in C already stays.
-        let within = helper(c"idmint_within", arguments);
-        let within = within.map_or(call, |within| Expr::call(within, arguments));
+        let within = helper(c"idmint_within", arguments).or(call.function())?;
         let is_constant = arguments[1..].iter().all(|bound| bound.is_constant());
-        let expanded = Range::of_between(within, Mark::Between)
+        let expanded = Range::of_between(within, call, Mark::Between)
             .filter(|range| is_constant && range.time.column().is_some())
             .and_then(|range| range.on_key())
             // A bound of NULL would make the result NULL where the call is false.
             .filter(|conditions| !is_empty(conditions));
-        match expanded.as_deref() {
-            Some(&[one]) => Some(one),
-            Some(clauses) => Some(Expr::all(clauses)),
-            None => (within != call).then_some(within),
+        match expanded {
+            Some(clauses) if clauses.len() == 1 => Some(clauses[0]),
+            Some(clauses) => Some(Expr::all_new(clauses)),
+            None => (Some(within) != call.function()).then(|| call.redirected(within)),
         }
     };
     Answer(simpler())

@@ -3,7 +3,7 @@
 use ids::Layout;
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::functions::{Role, role_of};
+use super::functions::{Role, family_of, operator_of, role, role_of};
 use super::kinds::{Kind, UUID_V7};
 use crate::pg::catalog::expr::Expr;
 use crate::pg::fmgr::datum::Argument;
@@ -37,9 +37,9 @@ impl Time {
         }
     }
 
-    /// The time that a call of `_between` tests.
-    pub fn of_between(call: Expr) -> Option<Self> {
-        let Role::Between(kind) = role_of(call)? else { return None };
+    /// The time that a `_between` tests, given the arguments of this `call`.
+    pub fn of_between(between: Oid, call: Expr) -> Option<Self> {
+        let Role::Between(kind) = role(between)? else { return None };
         Self::of_call(call, kind, 3)
     }
 
@@ -76,9 +76,7 @@ impl Time {
 
     /// The operator of that family for a `strategy`.
     pub fn operator(self, strategy: u32) -> Oid {
-        let key = self.key.type_oid();
-        // SAFETY: a catalog lookup, inside the caller's transaction.
-        unsafe { pg_sys::get_opfamily_member(self.family(), key, key, strategy as _) }
+        operator_of(self.key, strategy)
     }
 }
 
@@ -88,12 +86,6 @@ impl PartialEq for Time {
             && self.layout.map(|(layout, _)| layout) == other.layout.map(|(layout, _)| layout)
             && self.key == other.key
     }
-}
-
-fn family_of(key: Expr) -> Oid {
-    let wanted = pg_sys::TYPECACHE_BTREE_OPFAMILY as _;
-    // SAFETY: a catalog lookup, inside the caller's transaction.
-    unsafe { (*pg_sys::lookup_type_cache(key.type_oid(), wanted)).btree_opf }
 }
 
 /// Whether an `operator` is the `key`'s `>=`.
