@@ -21,10 +21,11 @@ pub fn run(server: &Server) {
                     session.run(
                         "DROP TABLE IF EXISTS new; CREATE TABLE new (id bigint PRIMARY KEY DEFAULT snowflake_generate(), at timestamptz)",
                     );
+                    server.connect().run("CHECKPOINT");
                     time(&mut session, &format!("INSERT INTO new SELECT {key}, at FROM old"))
                 })
             };
-            let (tenth, all) = (import(100_000, 2), import(1_000_000, 1));
+            let (tenth, all) = (import(100_000, 2), import(1_000_000, 2));
             row(
                 &format!("{name}importing a million rows with {dates}"),
                 &format!("{:.1} s", all[0]),

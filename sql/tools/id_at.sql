@@ -18,7 +18,7 @@ $$;
 COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks) IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
 
 -- Two settings spare an import from doing the same work for each row. One describes the column until the transaction ends. The
--- other, one of 256, says where the last search from a full tick ended. Neither holds SQL, and each ID is checked in the table.
+-- other, one of 256, says how far the last search for a time got. Neither holds SQL, and each ID is checked in the table.
 CREATE FUNCTION idmint_id_at(tbl regclass, col name, at timestamptz) RETURNS bigint STRICT LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET jit = off AS $$
 DECLARE
@@ -28,6 +28,7 @@ DECLARE
     tick bigint;
     trail bigint[];
     first bigint;
+    lowest bigint;
     highest bigint;
 BEGIN
     IF ticks.stamp IS DISTINCT FROM stamp THEN
@@ -41,30 +42,35 @@ BEGIN
     END IF;
     wanted := @extschema@._idmint_tick_of(at, ticks);
     trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
-    tick := CASE WHEN trail[:2] = ARRAY[tbl::bigint, wanted] THEN trail[3] ELSE wanted END;
+    tick := wanted;
+    IF trail[:2] = ARRAY[tbl::bigint, wanted] THEN
+        tick := trail[3];
+        lowest := trail[4];
+    END IF;
     LOOP
         IF tick >= ticks.unsettled THEN
             first := @extschema@._idmint_recent_id(tick, ticks);
-            EXIT WHEN first IS NOT NULL;
+            IF first IS NOT NULL THEN
+                RETURN first;
+            END IF;
         END IF;
         first := ticks.first_id | (tick << ticks.tick_shift);
         EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT 1', ticks.col, ticks.root)
-           INTO highest USING first, first + ticks.span;
-        IF highest IS NULL AND tick > wanted AND tick = trail[3] THEN
+           INTO highest USING greatest(first, lowest), first + ticks.span;
+        IF highest IS NULL AND lowest IS NOT NULL THEN
             -- The rows that led here are gone.
             tick := wanted;
-            trail := NULL;
         ELSIF highest = first + ticks.span THEN
             tick := tick + 1;
         ELSE
-            first := first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
-            EXIT;
+            -- An index scan copies all that matches on its page, so the range is kept short.
+            IF highest - coalesce(lowest, first) >= 16 * ticks.step OR tick > wanted AND lowest IS NULL THEN
+                PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255), ARRAY[tbl::bigint, wanted, tick, coalesce(highest, first)]::text, false);
+            END IF;
+            RETURN first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
         END IF;
+        lowest := NULL;
     END LOOP;
-    IF tick > wanted AND tick IS DISTINCT FROM trail[3] THEN
-        PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255), ARRAY[tbl::bigint, wanted, tick]::text, false);
-    END IF;
-    RETURN first;
 END
 $$;
 COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz) IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';
