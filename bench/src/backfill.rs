@@ -54,7 +54,7 @@ fn time_and_watch(server: &Server, sql: &str) -> (f64, i64) {
         let work = scope.spawn(|| time(&mut session, sql));
         let mut peak_kb = 0;
         while !work.is_finished() {
-            peak_kb = peak_kb.max(private_kb(pid));
+            peak_kb = peak_kb.max(private_kb(pid).unwrap());
             thread::sleep(Duration::from_millis(50));
         }
         (work.join().unwrap(), peak_kb)

@@ -59,7 +59,7 @@ fn memory(server: &Server) {
     let [small, large] = [1_000_000, 10_000_000].map(|count| {
         session.run(&format!("SELECT count(*) FROM (SELECT snowflake_batch({count})) AS ids"));
         session.run(&calls("uuidv7_nextval()", count));
-        private_kb(pid)
+        private_kb(pid).unwrap()
     });
     row(
         "a backend after 10 million IDs",
@@ -71,9 +71,9 @@ fn memory(server: &Server) {
     row("shared memory", &format!("{bytes} bytes"), "");
 }
 
-/// The memory that a process holds for itself alone.
-pub fn private_kb(pid: i64) -> i64 {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let line = status.lines().find(|line| line.starts_with("RssAnon")).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse().unwrap()
+/// The memory that a process holds for itself alone, unless it has ended.
+pub fn private_kb(pid: i64) -> Option<i64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with("RssAnon"))?;
+    line.split_whitespace().nth(1)?.parse().ok()
 }

@@ -80,7 +80,7 @@ fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> 
         while !work.is_finished() {
             let scripts =
                 admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'psql'");
-            peak_kb = scripts.into_iter().map(private_kb).fold(peak_kb, i64::max);
+            peak_kb = scripts.into_iter().filter_map(private_kb).fold(peak_kb, i64::max);
             thread::sleep(Duration::from_millis(100));
         }
         let seconds = start.elapsed().as_secs_f64();
