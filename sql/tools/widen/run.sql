@@ -10,6 +10,8 @@ $$;
 COMMENT ON FUNCTION _idmint_refuse_stale_script() IS 'internal: the error for a script that is out of date';
 
 CREATE FUNCTION _idmint_widen_verify(tables regclass[], cols name[], fingerprint text) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    -- The swap would give a notice for each index that it renames.
+    SELECT set_config('client_min_messages', 'warning', true);
     SELECT @extschema@._idmint_refuse_stale_script() FROM @extschema@._idmint_widen_script(tables, cols, false, NULL::text)
      WHERE (is_ready AND swap = fingerprint) IS NOT TRUE
 $$;
