@@ -116,7 +116,9 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
         ));
         session.run("ROLLBACK; DEALLOCATE ALL");
         result.map_err(|error| {
-            error.as_db_error().unwrap_or_else(|| panic!("{statement}\n{error}")).to_string()
+            let error = error.as_db_error().unwrap_or_else(|| panic!("{statement}\n{error}"));
+            // Citus names whichever shard was the first to fail.
+            error.to_string().replace(|letter: char| letter.is_ascii_digit(), "")
         })
     };
     let what = format!("{runs} {then}");

@@ -79,8 +79,8 @@ impl Scene {
         indexes.extend(others.filter(|_| random.u8(..5) == 0));
         let constraint = match (random.u8(..4), kind.family) {
             (0, _) => Some("ALTER at SET NOT NULL".into()),
-            (1, "uuidv7") => Some("ADD CHECK ((uuid_version(id) = 7) IS TRUE)".into()),
-            (1, _) => Some(format!("ADD CHECK ({read} IS NOT NULL)")),
+            (1, "uuidv7") => Some("ADD CONSTRAINT known CHECK ((uuid_version(id) = 7) IS TRUE)".into()),
+            (1, _) => Some(format!("ADD CONSTRAINT known CHECK ({read} IS NOT NULL)")),
             _ => None,
         };
         Self { kind, storage, zone, centre, time_type, indexes, constraint }
@@ -140,7 +140,9 @@ impl Scene {
             ));
             // TimescaleDB has no row security on compressed chunks.
             if self.storage != Storage::Hypertable {
-                // Citus takes only one at a time.
+                // Citus takes only one at a time, and fails to parse an IS in one.
+                let is_refused = self.storage == Storage::Distributed && policy.contains(" IS ");
+                let policy = if is_refused { "n % 3 = 0" } else { policy };
                 session.run(&format!("CREATE POLICY some_rows ON t TO app USING ({policy})"));
                 session.run("CREATE POLICY all_rows ON t TO reader USING (true)");
                 session.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY");
