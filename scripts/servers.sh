@@ -34,7 +34,7 @@ need_debian_server() {
 
 # Runs apt-get in folder $1, with the sources in its file sources.list. It changes nothing outside that folder.
 private_apt() (
-    cd "$1"
+    cd "$1" || exit
     mkdir -p lists/partial archives/partial
     touch status
     apt-get -qq -o Dir::State="$1" -o Dir::State::status="$1/status" -o Dir::Cache="$1" -o Dir::Etc::SourceParts=- \
@@ -102,9 +102,8 @@ asserting_server() {
         mirror=$(debian_mirror)
         rm -rf "$root"
         mkdir -p "$root/source"
-        # shellcheck disable=SC1091 # It belongs to the system.
         echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror" \
-            "$(source /etc/os-release && echo "$VERSION_CODENAME") main" >"$root/source/sources.list"
+            "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release) main" >"$root/source/sources.list"
         private_apt "$root/source" update
         private_apt "$root/source" source --download-only "postgresql-$major"
         (

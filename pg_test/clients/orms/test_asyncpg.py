@@ -36,7 +36,10 @@ async def shop():
     await conn.set_type_codec("ulid", schema="idmint", format="binary", **codec)
     await conn.execute("CREATE TABLE posts (id ulid)")
     await conn.copy_records_to_table("posts", records=[(UUID(int=33),)])
-    assert tuple(await conn.fetchrow("SELECT id, id::text FROM posts")) == (UUID(int=33), f"{11:026}")
+    assert tuple(await conn.fetchrow("SELECT id, id::text FROM posts")) == (
+        UUID(int=33),
+        f"{11:026}",
+    )
     await conn.close()
 
 

@@ -64,7 +64,9 @@ def test_sqlalchemy():
         at = datetime(2024, 5, 1, 12, tzinfo=UTC)
         for _ in range(2):
             session.add(Order(id=func.idmint_id_at("orders", "id", at), item="late"))
-        assert session.scalars(select(Order.item).where(Order.created_at == at)).all() == ["late"] * 2
+        assert (
+            session.scalars(select(Order.item).where(Order.created_at == at)).all() == ["late"] * 2
+        )
         page = select(Order).order_by(Order.created_at.desc(), Order.id.desc()).limit(100)
         pages = [row for n in range(11) for row in session.scalars(page.offset(100 * n))]
         assert (len(pages), pages[:1001]) == (1003, orders[::-1])

@@ -79,7 +79,9 @@ impl Scene {
         indexes.extend(others.filter(|_| random.u8(..5) == 0));
         let constraint = match (random.u8(..4), kind.family) {
             (0, _) => Some("ALTER at SET NOT NULL".into()),
-            (1, "uuidv7") => Some("ADD CONSTRAINT known CHECK ((uuid_version(id) = 7) IS TRUE)".into()),
+            (1, "uuidv7") => {
+                Some("ADD CONSTRAINT known CHECK ((uuid_version(id) = 7) IS TRUE)".into())
+            }
             (1, _) => Some(format!("ADD CONSTRAINT known CHECK ({read} IS NOT NULL)")),
             _ => None,
         };
