@@ -46,4 +46,5 @@ CREATE FUNCTION ulid_max(at timestamptz) RETURNS ulid IMMUTABLE PARALLEL SAFE
 
 CREATE FUNCTION ulid_between(id ulid, since timestamptz, until timestamptz DEFAULT 'infinity') RETURNS boolean IMMUTABLE PARALLEL SAFE
     RETURN id::text >= ulid_encode(_idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[1], '00000000000000000000'))
-       AND id::text <= ulid_encode(_idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], 'ffffffffffffffffffff'));
+       AND id::text <= ulid_encode(
+           _idmint_uuid((_idmint_ticks_between(since, until, 0, 1, 0, 281474976710655))[2], 'ffffffffffffffffffff'));

@@ -1189,10 +1189,11 @@ COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)
 CREATE OR REPLACE FUNCTION _idmint_ids_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS TABLE (newest timestamptz, unread text)
     VOLATILE STRICT ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'ids_ahead_wrapper';
 COMMENT ON FUNCTION _idmint_ids_ahead(regclass, smallint, id_layout)
-    IS 'internal, for superusers: the time of this node''s newest ID in a column if its generator has yet to pass it, or why that is unknown';
+    IS 'internal, for superusers: the time of this node''s newest ID in a column if that is ahead of its generator, or why it is unknown';
 
 CREATE OR REPLACE FUNCTION _idmint_demand_right(routine regprocedure) RETURNS void LANGUAGE sql AS '';
-COMMENT ON FUNCTION _idmint_demand_right(regprocedure) IS 'internal: nothing, since the rights on an extension''s functions survive a restore';
+COMMENT ON FUNCTION _idmint_demand_right(regprocedure)
+    IS 'internal: nothing, since the rights on an extension''s functions survive a restore';
 
 CREATE OR REPLACE FUNCTION _idmint_advance_to(at timestamptz) RETURNS void RETURN idmint_advance(at);
 COMMENT ON FUNCTION _idmint_advance_to(timestamptz) IS 'internal: idmint_advance, for a caller whose right has been checked';
@@ -1276,7 +1277,8 @@ COMMENT ON FUNCTION _idmint_kind_named(regtype) IS 'internal: the kind of ID tha
 
 CREATE OR REPLACE FUNCTION _idmint_first_day_ends(layout id_layout) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
     RETURN _idmint_last_before(snowflake_timestamp(0::bigint, layout) + interval '24 hours', layout);
-COMMENT ON FUNCTION _idmint_first_day_ends(id_layout) IS 'internal: the last ID of a layout''s first day, up to which a key may be a serial';
+COMMENT ON FUNCTION _idmint_first_day_ends(id_layout)
+    IS 'internal: the last ID of a layout''s first day, up to which a key may be a serial';
 
 CREATE OR REPLACE FUNCTION _idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
     RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)
@@ -1380,7 +1382,8 @@ COMMENT ON FUNCTION _idmint_sequences_of(regclass, smallint) IS 'internal: the s
 CREATE OR REPLACE FUNCTION _idmint_is_trusted(role oid) RETURNS boolean STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT theirs.rolsuper OR theirs.oid = ours.oid FROM pg_roles theirs, pg_roles ours WHERE theirs.oid = role AND ours.rolname = current_user
 $$;
-COMMENT ON FUNCTION _idmint_is_trusted(oid) IS 'internal: whether a role is the current one or a superuser, so that its code gains no rights';
+COMMENT ON FUNCTION _idmint_is_trusted(oid)
+    IS 'internal: whether a role is the current one or a superuser, so that its code gains no rights';
 
 -- A function in standard SQL, such as a named layout's, is no more than what it calls.
 CREATE OR REPLACE FUNCTION _idmint_has_code(class regclass, object oid) RETURNS boolean
@@ -1431,7 +1434,8 @@ $$;
 COMMENT ON FUNCTION _idmint_table_has_code(regclass, boolean)
     IS 'internal: whether reading a table, or else writing it, may run code of a role that has fewer rights';
 
-CREATE OR REPLACE FUNCTION _idmint_refuse_to_lend(tbl regclass, written boolean) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_refuse_to_lend(tbl regclass, written boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     lender constant regrole := (SELECT relowner FROM @extschema@._idmint_descendants(tbl) AS member JOIN pg_class ON oid = member
                                  WHERE pg_has_role(relowner, 'USAGE') AND @extschema@._idmint_table_has_code(member, written) LIMIT 1);
@@ -1443,7 +1447,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_refuse_to_lend(regclass, boolean) IS 'internal: an error if a table has code, and the caller has more rights than its owner';
+COMMENT ON FUNCTION _idmint_refuse_to_lend(regclass, boolean)
+    IS 'internal: an error if a table has code, and the caller has more rights than its owner';
 
 -- An index may be on a function that names another without its schema.
 CREATE OR REPLACE FUNCTION _idmint_reading(tbl regclass, path text) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2059,11 +2064,13 @@ STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_owned(regclass, text) IS 'internal: a statement in the form that runs it as a relation''s owner';
 
-CREATE OR REPLACE FUNCTION _idmint_acting(rel regclass, statement text) RETURNS text STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_acting(rel regclass, statement text) RETURNS text
+STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN EXISTS (SELECT FROM @extschema@._idmint_descendants(rel) AS member WHERE @extschema@._idmint_table_has_code(member, true))
                 THEN @extschema@._idmint_owned(rel, statement) ELSE statement END
 $$;
-COMMENT ON FUNCTION _idmint_acting(regclass, text) IS 'internal: the same, for a statement that reads rows; the caller runs it if the table has no code';
+COMMENT ON FUNCTION _idmint_acting(regclass, text)
+    IS 'internal: the same, for a statement that reads rows; the caller runs it if the table has no code';
 
 -- Where the owner may not, the caller does. _idmint_convert_obstacles has made sure that no code runs then.
 CREATE OR REPLACE FUNCTION _idmint_owned_creation(rel regclass, statement text) RETURNS text
@@ -2094,7 +2101,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                WITH ORDINALITY AS lines (line, n)
      WHERE oid = rel AND line IS NOT NULL AND (attnums IS NULL OR place / 1000000 = ANY (attnums)) ORDER BY place, n
 $$;
-COMMENT ON FUNCTION _idmint_regrant(regclass, smallint[]) IS 'internal: the statements that give the grants on a relation, or on some columns';
+COMMENT ON FUNCTION _idmint_regrant(regclass, smallint[])
+    IS 'internal: the statements that give the grants on a relation, or on some columns';
 
 -- Default privileges may give a new relation grants that the old one had not.
 CREATE OR REPLACE FUNCTION _idmint_restore_grants(rel regclass) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2105,7 +2113,8 @@ CREATE OR REPLACE FUNCTION _idmint_restore_grants(rel regclass) RETURNS SETOF te
                                             WHERE defaclobjtype = CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char")) AS defaults (by_default)
      WHERE oid = rel AND (cardinality(by_default) > 0 OR relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL))
 $$;
-COMMENT ON FUNCTION _idmint_restore_grants(regclass) IS 'internal: the statements that give a view or sequence exactly the grants that it has';
+COMMENT ON FUNCTION _idmint_restore_grants(regclass)
+    IS 'internal: the statements that give a view or sequence exactly the grants that it has';
 
 CREATE OR REPLACE FUNCTION _idmint_column_settings(rel regclass) RETURNS TABLE (attnum smallint, change text)
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2116,7 +2125,8 @@ STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                @extschema@._idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)]) AS setting
      WHERE attrelid = rel AND attnum > 0 AND setting IS NOT NULL ORDER BY 1, 2
 $$;
-COMMENT ON FUNCTION _idmint_column_settings(regclass) IS 'internal: the parts of ALTER TABLE that give columns their statistics targets, storage and options';
+COMMENT ON FUNCTION _idmint_column_settings(regclass)
+    IS 'internal: the parts of ALTER TABLE that give columns their statistics targets, storage and options';
 
 CREATE OR REPLACE FUNCTION _idmint_labels(class regclass, object oid, parts smallint[] DEFAULT NULL) RETURNS SETOF text
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -2184,7 +2194,8 @@ COMMENT ON FUNCTION _idmint_rebuild_view(regclass) IS 'internal: the statements 
 -- The statements that drop an object, and bring it back as it was. Whatever parses its definition runs as its owner.
 
 -- While a widening runs, an update trigger has one more condition, which comes first.
-CREATE OR REPLACE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN definition ~ ' WHEN ' THEN @extschema@._idmint_owned(tgrelid::regclass, definition) ELSE definition END
       FROM pg_trigger, format('%s._idmint_is_no_backfill(%L::regclass)', '@extschema@'::regnamespace, tgrelid::regclass) AS guard,
            regexp_match(pg_get_triggerdef(oid) || ';', '^(.*? FOR EACH (?:ROW|STATEMENT) )(?:WHEN [(](.*)[)] )?(EXECUTE FUNCTION .*)$') AS parts,
@@ -2193,7 +2204,8 @@ CREATE OR REPLACE FUNCTION _idmint_trigger_creation(object oid, guarded boolean)
            concat(parts[1], 'WHEN (' || nullif(concat_ws(' AND ', CASE WHEN guarded THEN guard END, own), '') || ') ', parts[3]) AS definition
      WHERE oid = object AND tgparentid = 0
 $$;
-COMMENT ON FUNCTION _idmint_trigger_creation(oid, boolean) IS 'internal: the statement that creates a trigger, as its owner wrote it or with that condition';
+COMMENT ON FUNCTION _idmint_trigger_creation(oid, boolean)
+    IS 'internal: the statement that creates a trigger, as its owner wrote it or with that condition';
 
 -- The details wait until all objects are there, because a partition gets its triggers from its parent, and policies decide what
 -- a materialized view holds. The parts of a view go with it, and a partition's trigger with its parent's, so they have no removal.
@@ -2701,7 +2713,8 @@ $$;
 COMMENT ON FUNCTION _idmint_counted_columns(regclass) IS 'internal: the serial and identity columns of a table';
 
 -- PL/pgSQL unpacks an array before its first statement, so the callers of this are written in SQL.
-CREATE OR REPLACE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF bytes > 65536 THEN
         RAISE invalid_parameter_value USING MESSAGE = format('%s is larger than 64 kB', argument), HINT = 'That is room for 16,000 tables.';
@@ -2771,7 +2784,9 @@ COMMENT ON FUNCTION _idmint_old_values(regclass, name, id_layout, text)
 
 -- idmint_drop_partitions takes keys of the layout's first day for serials, and those that the column's own sequence could have given.
 -- So a column that has come further, and will own no sequence, gets one that only records how far.
-CREATE OR REPLACE FUNCTION _idmint_keep_last_value(tbl regclass, col name, sequence regclass, layout id_layout, OUT before text[], OUT after text, OUT undo text)
+CREATE OR REPLACE FUNCTION _idmint_keep_last_value(
+    tbl regclass, col name, sequence regclass, layout id_layout, OUT before text[], OUT after text, OUT undo text
+)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY[format('CREATE SEQUENCE %s;', kept), format('ALTER SEQUENCE %s OWNER TO %s;', kept, relowner::regrole),
                  format('SELECT pg_catalog.setval(%L, greatest(last_value, %s)) FROM %s;', kept, greatest(seqstart, 1), sequence)],
@@ -2893,7 +2908,8 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
     SELECT @extschema@._idmint_lock_all(@extschema@._idmint_convert_locks(tables, columns, array(SELECT @extschema@._idmint_dependents(columns))))
       FROM (SELECT array(SELECT @extschema@._idmint_key_columns(tables, cols)) OFFSET 0) AS found (columns)
 $$;
-COMMENT ON FUNCTION _idmint_convert_lock(regclass[], name[], id_layout) IS 'internal: takes the locks of a conversion, for its function and its script alike';
+COMMENT ON FUNCTION _idmint_convert_lock(regclass[], name[], id_layout)
+    IS 'internal: takes the locks of a conversion, for its function and its script alike';
 
 -- Putting the script of a conversion together.
 
@@ -3039,7 +3055,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_convert_begin(regclass[], name[], id_layout, text) IS 'internal: takes a script''s locks, and checks that it is still right';
+COMMENT ON FUNCTION _idmint_convert_begin(regclass[], name[], id_layout, text)
+    IS 'internal: takes a script''s locks, and checks that it is still right';
 
 CREATE OR REPLACE FUNCTION _idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$
@@ -3124,7 +3141,8 @@ CREATE OR REPLACE FUNCTION _idmint_scaffold_name(content text) RETURNS name STAB
 $$;
 COMMENT ON FUNCTION _idmint_scaffold_name(text) IS 'internal: the name of a check, index, view or function that a widening adds';
 
-CREATE OR REPLACE FUNCTION _idmint_is_scaffold(object name) RETURNS boolean IMMUTABLE RETURN object ~ '^(idmint_widen_[0-9a-f]{16}|~idmint_widen)$'::text;
+CREATE OR REPLACE FUNCTION _idmint_is_scaffold(object name) RETURNS boolean
+IMMUTABLE RETURN object ~ '^(idmint_widen_[0-9a-f]{16}|~idmint_widen)$'::text;
 COMMENT ON FUNCTION _idmint_is_scaffold(name) IS 'internal: whether this is such a name, or that of the trigger that copies a key';
 
 CREATE OR REPLACE FUNCTION _idmint_shadow(col name) RETURNS name STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -3219,7 +3237,9 @@ $$;
 COMMENT ON FUNCTION _idmint_widen_columns(regclass[], name[]) IS 'internal: all the columns of a widening';
 
 CREATE OR REPLACE FUNCTION _idmint_narrow(columns idmint_column[])
-RETURNS TABLE (tbl regclass, col name, attnum smallint, shadow name, wide_type text, is_top boolean, is_leaf boolean, starts_not_null boolean)
+RETURNS TABLE (
+    tbl regclass, col name, attnum smallint, shadow name, wide_type text, is_top boolean, is_leaf boolean, starts_not_null boolean
+)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rel, own.attname, own.attnum, @extschema@._idmint_shadow(own.attname), CASE WHEN attlen < 0 THEN 'bigint[]' ELSE 'bigint' END,
            NOT inherited, relkind = 'r',
@@ -3245,9 +3265,11 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                   WHERE NOT EXISTS (SELECT FROM pg_trigger t WHERE (t.tableoid, t.oid) = (class, object) AND @extschema@._idmint_is_scaffold(tgname))
                     AND NOT EXISTS (SELECT FROM pg_class WHERE oid = host AND @extschema@._idmint_is_scaffold(relname)))
 $$;
-COMMENT ON FUNCTION _idmint_widen_dependents(idmint_column[]) IS 'internal: what is built on these columns, but for a widening''s own objects';
+COMMENT ON FUNCTION _idmint_widen_dependents(idmint_column[])
+    IS 'internal: what is built on these columns, but for a widening''s own objects';
 
-CREATE OR REPLACE FUNCTION _idmint_on_shadows(columns idmint_column[]) RETURNS TABLE (class regclass, object oid, host regclass, level integer, is_ours boolean)
+CREATE OR REPLACE FUNCTION _idmint_on_shadows(columns idmint_column[])
+RETURNS TABLE (class regclass, object oid, host regclass, level integer, is_ours boolean)
 STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT found.*, (@extschema@._idmint_is_scaffold((SELECT relname FROM pg_class WHERE oid = host))
                      OR (SELECT @extschema@._idmint_is_scaffold(tgname) FROM pg_trigger t WHERE (t.tableoid, t.oid) = (class, object))) IS TRUE
@@ -3333,7 +3355,8 @@ BEGIN
     RETURN (SELECT pg_has_role(session_user, relowner, 'MEMBER') FROM pg_class WHERE oid = tbl) IS NOT TRUE;
 END
 $$;
-COMMENT ON FUNCTION _idmint_is_no_backfill(regclass) IS 'internal: the condition that keeps a table''s update triggers out of a widening''s backfill';
+COMMENT ON FUNCTION _idmint_is_no_backfill(regclass)
+    IS 'internal: the condition that keeps a table''s update triggers out of a widening''s backfill';
 
 CREATE OR REPLACE FUNCTION _idmint_fill_pages(tbl regclass, first bigint, last bigint, skip_locked boolean, path text) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
@@ -3430,7 +3453,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
               FROM @extschema@._idmint_narrow(columns) WHERE starts_not_null GROUP BY tbl) AS checks (tbl, test, outlives),
            @extschema@._idmint_scaffold_name(test) AS name
 $$;
-COMMENT ON FUNCTION _idmint_shadow_checks(idmint_column[]) IS 'internal: the checks on the shadows; is_valid is NULL for one that is missing';
+COMMENT ON FUNCTION _idmint_shadow_checks(idmint_column[])
+    IS 'internal: the checks on the shadows; is_valid is NULL for one that is missing';
 
 CREATE OR REPLACE FUNCTION _idmint_copier(tbl regclass) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT coalesce((SELECT tgfoid::regprocedure::text FROM pg_trigger WHERE (tgrelid, tgname) = (tbl, '~idmint_widen')),
@@ -3457,10 +3481,12 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
        AND NOT (keep_wanted AND (conrelid, conname) IN (SELECT tbl, name FROM @extschema@._idmint_shadow_checks(columns)))
      ORDER BY oid
 $$;
-COMMENT ON FUNCTION _idmint_drop_checks(idmint_column[], boolean) IS 'internal: the statements that drop a widening''s checks, or those that no longer fit';
+COMMENT ON FUNCTION _idmint_drop_checks(idmint_column[], boolean)
+    IS 'internal: the statements that drop a widening''s checks, or those that no longer fit';
 
 -- The trigger's name puts it after the users' own. It also fires for rows that replication brings.
-CREATE OR REPLACE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH tables AS (
         SELECT tbl, string_agg(format('ADD COLUMN %I %s', shadow, wide_type), ', ' ORDER BY attnum)
                         FILTER (WHERE (tbl, col) NOT IN (SELECT tbl, col FROM @extschema@._idmint_shadowed())) AS additions,
@@ -3486,9 +3512,11 @@ CREATE OR REPLACE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS 
         SELECT 4, NULL, n, line FROM @extschema@._idmint_replace_triggers(columns, true) WITH ORDINALITY AS lines (line, n)
     ) AS lines (step, tbl, n, line) ORDER BY step, tbl::text COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_add_shadows(idmint_column[]) IS 'internal: the statements that add the shadows, their trigger and their checks, as far as those are missing';
+COMMENT ON FUNCTION _idmint_add_shadows(idmint_column[])
+    IS 'internal: the statements that add the shadows, their trigger and their checks, as far as those are missing';
 
-CREATE OR REPLACE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH open AS (SELECT * FROM @extschema@._idmint_shadow_checks(columns) WHERE is_valid IS NOT TRUE)
     SELECT line FROM (
         SELECT 1, format('CALL %s(%L);', '@extschema@._idmint_widen_fill', member)
@@ -3498,14 +3526,16 @@ CREATE OR REPLACE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS
           FROM open GROUP BY tbl
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_fill_shadows(idmint_column[]) IS 'internal: the statements that fill the shadows and prove it, unless that is done';
+COMMENT ON FUNCTION _idmint_fill_shadows(idmint_column[])
+    IS 'internal: the statements that fill the shadows and prove it, unless that is done';
 
 CREATE OR REPLACE FUNCTION _idmint_drop_copier(tbl regclass) RETURNS text[] STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY[format('DROP TRIGGER "~idmint_widen" ON %s;', tbl), format('DROP FUNCTION %s;', @extschema@._idmint_copier(tbl))]
 $$;
 COMMENT ON FUNCTION _idmint_drop_copier(regclass) IS 'internal: the statements that drop the trigger that copies a key';
 
-CREATE OR REPLACE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT unnest(array(SELECT @extschema@._idmint_drop_stand_ins(columns)) || array(SELECT @extschema@._idmint_replace_triggers(columns, false))
                   || array(SELECT @extschema@._idmint_drop_checks(columns, false))
                   || array(SELECT format('DROP INDEX %s;', index) FROM @extschema@._idmint_scaffold_indexes(columns) AS index))
@@ -3514,13 +3544,15 @@ CREATE OR REPLACE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS
                    || format('ALTER TABLE %s %s;', tbl, string_agg(format('DROP COLUMN %I', shadow), ', ' ORDER BY shadow_number)))
        FROM @extschema@._idmint_shadowed() WHERE tbl IN (SELECT rel FROM unnest(columns) WHERE NOT inherited) GROUP BY tbl ORDER BY tbl)
 $$;
-COMMENT ON FUNCTION _idmint_drop_shadows(idmint_column[]) IS 'internal: the statements that remove all traces of a widening that has not swapped';
+COMMENT ON FUNCTION _idmint_drop_shadows(idmint_column[])
+    IS 'internal: the statements that remove all traces of a widening that has not swapped';
 
 -- Building each index of a key again on its shadow, and putting it in the old one's place.
 
 -- Only a bare name can be a column: not a part of a literal, a function, a type, an option or a field of EXTRACT. If one were
 -- missed, the index would go with the old column, and the swap would fail and change nothing.
-CREATE OR REPLACE FUNCTION _idmint_on_shadow_columns(definition text, cols name[]) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_on_shadow_columns(definition text, cols name[]) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT string_agg(CASE WHEN before NOT IN ('.', '::', 'EXTRACT(', 'COLLATE ', 'USING ') AND after NOT IN ('(', '.', '=', ' =>')
                            THEN coalesce((SELECT quote_ident(@extschema@._idmint_shadow(col)) FROM unnest(cols) AS col WHERE quote_ident(col) = token), token)
                            ELSE token END, '' ORDER BY n)
@@ -3528,9 +3560,12 @@ CREATE OR REPLACE FUNCTION _idmint_on_shadow_columns(definition text, cols name[
               FROM regexp_matches(definition, '(?:''[^'']*'')+|(?:"[^"]*")+|EXTRACT[(]|COLLATE |USING |[[:alnum:]_$]+|::| =>|.', 'g')
                    WITH ORDINALITY AS tokens (found, n)) AS tokens (n, token, before, after)
 $$;
-COMMENT ON FUNCTION _idmint_on_shadow_columns(text, name[]) IS 'internal: an index''s definition, with the shadows in place of these columns';
+COMMENT ON FUNCTION _idmint_on_shadow_columns(text, name[])
+    IS 'internal: an index''s definition, with the shadows in place of these columns';
 
-CREATE OR REPLACE FUNCTION _idmint_index_twin(index regclass, onto text, cols name[], OUT name name, OUT twin text, OUT creation text, OUT is_unique boolean)
+CREATE OR REPLACE FUNCTION _idmint_index_twin(
+    index regclass, onto text, cols name[], OUT name name, OUT twin text, OUT creation text, OUT is_unique boolean
+)
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT name, format('%s.%I', relnamespace::regnamespace, name),
            concat('CREATE ', kind, 'INDEX CONCURRENTLY ', name, ' ON ', onto, ' ', @extschema@._idmint_on_shadow_columns(body, cols),
@@ -3553,7 +3588,8 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_replaced_indexes(idmint_column[]) IS 'internal: the users'' indexes on the narrow columns';
 
-CREATE OR REPLACE FUNCTION _idmint_scaffold_indexes(columns idmint_column[]) RETURNS SETOF regclass STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_scaffold_indexes(columns idmint_column[]) RETURNS SETOF regclass
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT indexrelid::regclass FROM pg_index JOIN pg_class ON oid = indexrelid
      WHERE indrelid IN (SELECT rel FROM unnest(columns)) AND @extschema@._idmint_is_scaffold(relname) ORDER BY 1
 $$;
@@ -3561,7 +3597,8 @@ COMMENT ON FUNCTION _idmint_scaffold_indexes(idmint_column[]) IS 'internal: the 
 
 -- Unique indexes come last, because upserts can fail while they stand beside the old ones. A concurrent build also waits for
 -- the snapshots from before the backfill, which would see NULL after the swap. So if no index is needed, an empty one is built.
-CREATE OR REPLACE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH twins AS (
         SELECT twin, creation, is_unique FROM @extschema@._idmint_replaced_indexes(columns), @extschema@._idmint_index_twin(index, tbl::text, cols) WHERE is_leaf
     ), wanted AS (
@@ -3580,10 +3617,12 @@ CREATE OR REPLACE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURN
         SELECT 1 + is_unique::integer, creation FROM wanted WHERE twin NOT IN (SELECT index::text FROM built WHERE is_good)
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_build_indexes(idmint_column[]) IS 'internal: the statements that build the missing indexes, and drop those that failed';
+COMMENT ON FUNCTION _idmint_build_indexes(idmint_column[])
+    IS 'internal: the statements that build the missing indexes, and drop those that failed';
 
 -- As in a dump, a partitioned index is made for the parent alone, and its partitions are attached. That reads no rows.
-CREATE OR REPLACE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH indexes AS (
         SELECT index, tbl, cols, is_leaf, relname, reloptions, k.oid AS key, conname, contype,
                (SELECT quote_ident(spcname) FROM pg_tablespace WHERE oid = reltablespace) AS place
@@ -3613,7 +3652,8 @@ CREATE OR REPLACE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURN
                    UNION ALL SELECT @extschema@._idmint_labels('pg_constraint'::regclass, key)) AS lines (line)
     ) AS lines (step, index, line) ORDER BY step, index::text COLLATE "C", line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_adopt_indexes(idmint_column[]) IS 'internal: the statements that give the new indexes the names and roles of the old';
+COMMENT ON FUNCTION _idmint_adopt_indexes(idmint_column[])
+    IS 'internal: the statements that give the new indexes the names and roles of the old';
 
 -- Materialized views take too long to fill under the swap's lock. So each gets a stand-in beforehand, which reads the shadows, and
 -- so does each view between it and the tables.
@@ -3634,7 +3674,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_stand_ins(idmint_dependent[]) IS 'internal: the views that need a stand-in, and its name';
 
-CREATE OR REPLACE FUNCTION _idmint_drop_stand_ins(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_drop_stand_ins(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT (@extschema@._idmint_rebuild(class, object, host)).removal FROM @extschema@._idmint_on_shadows(columns)
      WHERE is_ours AND object = host ORDER BY level DESC, object
 $$;
@@ -3659,9 +3700,11 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
         SELECT 3, level, view::text, n, line FROM views, @extschema@._idmint_rebuild_view(view) WITH ORDINALITY AS lines (line, n)
     ) AS lines (step, level, object, n, line) ORDER BY step, level, object COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_define_stand_ins(idmint_column[], idmint_dependent[]) IS 'internal: the statements that create the stand-ins, empty';
+COMMENT ON FUNCTION _idmint_define_stand_ins(idmint_column[], idmint_dependent[])
+    IS 'internal: the statements that create the stand-ins, empty';
 
-CREATE OR REPLACE FUNCTION _idmint_fill_stand_ins(dependents idmint_dependent[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_fill_stand_ins(dependents idmint_dependent[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line FROM @extschema@._idmint_stand_ins(dependents), LATERAL (
                SELECT 1, format('REFRESH MATERIALIZED VIEW %s;', stand_in) WHERE is_filled
                UNION ALL
@@ -3695,12 +3738,15 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                SELECT object FROM @extschema@._idmint_replaced_indexes(columns), @extschema@._idmint_users_of('pg_class'::regclass, index::oid, 0)
                 WHERE class = 'pg_constraint'::regclass)
 $$;
-COMMENT ON FUNCTION _idmint_replaced_constraints(idmint_column[]) IS 'internal: the checks and foreign keys on the narrow columns or their indexes';
+COMMENT ON FUNCTION _idmint_replaced_constraints(idmint_column[])
+    IS 'internal: the checks and foreign keys on the narrow columns or their indexes';
 
 -- Before PostgreSQL 18, a partitioned table takes no foreign key that is NOT VALID. So each partition gets its own, and the
 -- parent takes those over once they are valid. After the swap, the marks give the same rows.
 CREATE OR REPLACE FUNCTION _idmint_to_validate(columns idmint_column[])
-RETURNS TABLE (host regclass, name name, definition text, referenced regclass, comment text, parent regclass, parent_name name, parent_comment text)
+RETURNS TABLE (
+    host regclass, name name, definition text, referenced regclass, comment text, parent regclass, parent_name name, parent_comment text
+)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE replaced AS (SELECT * FROM @extschema@._idmint_replaced_constraints(columns)), family (top, member) AS (
         SELECT oid, oid FROM replaced WHERE conparentid = 0 AND coninhcount = 0 AND convalidated
@@ -3721,7 +3767,8 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_to_validate(idmint_column[]) IS 'internal: the constraints that the swap leaves NOT VALID, or has left so';
 
-CREATE OR REPLACE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH later AS (SELECT * FROM @extschema@._idmint_to_validate(columns)), others AS (
         SELECT oid, conrelid::regclass AS host, conparentid = 0 AND coninhcount = 0 AS is_top, contype
           FROM @extschema@._idmint_replaced_constraints(columns)
@@ -3740,9 +3787,11 @@ CREATE OR REPLACE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETU
         SELECT 2, @extschema@._idmint_labels('pg_constraint'::regclass, oid) FROM others WHERE is_top OR contype = 'c'
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_add_constraints(idmint_column[]) IS 'internal: the statements that bring the checks and foreign keys back without reading a row';
+COMMENT ON FUNCTION _idmint_add_constraints(idmint_column[])
+    IS 'internal: the statements that bring the checks and foreign keys back without reading a row';
 
-CREATE OR REPLACE FUNCTION _idmint_validate_constraints(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_validate_constraints(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH later AS (
         SELECT *, format('COMMENT ON CONSTRAINT %I ON %s IS %L;', name, host, comment) AS unmark FROM @extschema@._idmint_to_validate(columns)
     )
@@ -3771,7 +3820,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       LEFT JOIN LATERAL (SELECT deptype FROM pg_depend
                           WHERE (classid, objid, refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, sequence, classid, rel, attnum)) AS tied ON true
 $$;
-COMMENT ON FUNCTION _idmint_key_sequences(idmint_column[]) IS 'internal: the sequences of these columns; tie is a for a serial''s, and i for an identity''s';
+COMMENT ON FUNCTION _idmint_key_sequences(idmint_column[])
+    IS 'internal: the sequences of these columns; tie is a for a serial''s, and i for an identity''s';
 
 CREATE OR REPLACE FUNCTION _idmint_note_position(sequence regclass) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -3789,7 +3839,8 @@ CREATE OR REPLACE FUNCTION _idmint_restore_position(sequence regclass) RETURNS b
 $$;
 COMMENT ON FUNCTION _idmint_restore_position(regclass) IS 'internal: sets a sequence to where one of its name had come';
 
-CREATE OR REPLACE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT DISTINCT line COLLATE "C" FROM @extschema@._idmint_key_sequences(columns), unnest(ARRAY[
                CASE WHEN is_replaced AND tie = 'i' THEN format('SELECT %s(%L);', '@extschema@._idmint_note_position', sequence) END,
                CASE WHEN is_replaced AND tie = 'a' THEN format('ALTER SEQUENCE %s OWNED BY %s.%I;', sequence, tbl, @extschema@._idmint_shadow(col)) END,
@@ -3797,10 +3848,12 @@ CREATE OR REPLACE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETU
                     THEN format('ALTER SEQUENCE %s AS bigint;', sequence) END]) AS line
      WHERE line IS NOT NULL ORDER BY 1
 $$;
-COMMENT ON FUNCTION _idmint_widen_sequences(idmint_column[]) IS 'internal: the statements for the sequences that come before the old columns are dropped';
+COMMENT ON FUNCTION _idmint_widen_sequences(idmint_column[])
+    IS 'internal: the statements for the sequences that come before the old columns are dropped';
 
 -- A limit that was the old type's own becomes that of bigint.
-CREATE OR REPLACE FUNCTION _idmint_add_identities(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_add_identities(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line
       FROM @extschema@._idmint_key_sequences(columns) JOIN pg_sequence ON seqrelid = sequence JOIN pg_class own ON own.oid = sequence
       JOIN pg_class host ON host.oid = tbl JOIN pg_attribute ON (attrelid, attname) = (tbl, col), power(2::numeric, 8 * attlen - 1) AS room,
@@ -3816,14 +3869,16 @@ CREATE OR REPLACE FUNCTION _idmint_add_identities(columns idmint_column[]) RETUR
                || array(SELECT @extschema@._idmint_labels('pg_class'::regclass, sequence::oid))) WITH ORDINALITY AS lines (line, n)
      WHERE is_replaced AND tie = 'i' AND line IS NOT NULL ORDER BY sequence::text COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_add_identities(idmint_column[]) IS 'internal: the statements that give the new columns the old ones'' identities';
+COMMENT ON FUNCTION _idmint_add_identities(idmint_column[])
+    IS 'internal: the statements that give the new columns the old ones'' identities';
 
 -- The one short transaction in which the shadows take the keys' places. It reads no row.
 --
 -- Its statements are the same at every stage before it. So a script can check, when it gets there, that they are still right.
 
 -- From PostgreSQL 18 on, NOT NULL is a constraint with a name. A partition whose name is its own gets it before its parent does.
-CREATE OR REPLACE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line
       FROM @extschema@._idmint_narrow(columns) LEFT JOIN pg_constraint k ON (conrelid, contype, conkey) = (tbl, 'n', ARRAY[attnum]),
            LATERAL (SELECT 1, CASE WHEN k.oid IS NULL THEN format('ALTER TABLE %s ALTER COLUMN %I SET NOT NULL;', tbl, col)
@@ -3834,9 +3889,11 @@ CREATE OR REPLACE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS
                     UNION ALL SELECT 2, @extschema@._idmint_labels('pg_constraint'::regclass, k.oid)) AS lines (step, line)
      ORDER BY step, (SELECT count(*) FROM pg_partition_ancestors(tbl)) DESC, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_set_not_null(idmint_column[]) IS 'internal: the statements that make the new columns NOT NULL where the old ones are';
+COMMENT ON FUNCTION _idmint_set_not_null(idmint_column[])
+    IS 'internal: the statements that make the new columns NOT NULL where the old ones are';
 
-CREATE OR REPLACE FUNCTION _idmint_column_details(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_column_details(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line FROM (SELECT tbl, array_agg(attnum) FROM @extschema@._idmint_narrow(columns) GROUP BY tbl) AS tables (tbl, attnums), unnest(
                array(SELECT unnest(creation) FROM pg_attrdef, @extschema@._idmint_rebuild('pg_attrdef'::regclass, oid, tbl)
                       WHERE adrelid = tbl AND adnum = ANY (attnums) ORDER BY adnum)
@@ -3895,11 +3952,13 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT @extschema@._idmint_convert_locks(array(SELECT unnest(ARRAY[conrelid, nullif(confrelid, 0)])::regclass
                                                      FROM @extschema@._idmint_replaced_constraints(columns)), columns, dependents)
 $$;
-COMMENT ON FUNCTION _idmint_swap_locks(idmint_column[], idmint_dependent[]) IS 'internal: the tables and views that the swap locks, in order';
+COMMENT ON FUNCTION _idmint_swap_locks(idmint_column[], idmint_dependent[])
+    IS 'internal: the tables and views that the swap locks, in order';
 
 -- What a conversion could do under its lock, but a widening cannot do safely beside the application.
 
-CREATE OR REPLACE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH tables AS (SELECT oid::regclass AS tbl, * FROM pg_class WHERE oid IN (SELECT rel FROM unnest(columns) WHERE narrow))
     SELECT format('%s %s', tbl, obstacle) FROM tables, unnest(ARRAY[
                CASE WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = tbl) AND NOT relispartition THEN 'inherits from a table without being its partition' END,
@@ -3933,7 +3992,8 @@ CREATE OR REPLACE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETU
 $$;
 COMMENT ON FUNCTION _idmint_table_obstacles(idmint_column[]) IS 'internal: the tables that a widening cannot fill';
 
-CREATE OR REPLACE FUNCTION _idmint_shadow_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_shadow_obstacles(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('%s uses a shadow column', pg_describe_object(class, object, 0)) FROM @extschema@._idmint_on_shadows(columns) WHERE NOT is_ours
     UNION
     SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole)
@@ -3981,7 +4041,8 @@ $$;
 COMMENT ON FUNCTION _idmint_swap_obstacles(idmint_column[], idmint_dependent[]) IS 'internal: what cannot be moved to a shadow';
 
 -- The backfill writes each row anew, and so must pass the checks that old rows were spared.
-CREATE OR REPLACE FUNCTION _idmint_row_obstacles(columns idmint_column[], path text) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_row_obstacles(columns idmint_column[], path text) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rule record;
 BEGIN
@@ -4016,7 +4077,8 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
         UNION ALL SELECT 1.5 * pg_total_relation_size(view) FROM @extschema@._idmint_stand_ins(dependents)
     ) AS parts (bytes)
 $$;
-COMMENT ON FUNCTION _idmint_widen_disk(idmint_column[], idmint_dependent[]) IS 'internal: how many bytes a widening may add, with its sorts';
+COMMENT ON FUNCTION _idmint_widen_disk(idmint_column[], idmint_dependent[])
+    IS 'internal: how many bytes a widening may add, with its sorts';
 
 CREATE OR REPLACE FUNCTION _idmint_widen_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
 RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -4040,7 +4102,8 @@ RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_c
         UNION ALL SELECT 'functions belong to other roles', note FROM @extschema@._idmint_touches(columns, dependents)
     ) AS notes (topic, note) WHERE note IS NOT NULL
 $$;
-COMMENT ON FUNCTION _idmint_widen_notes(regclass[], name[], idmint_column[], idmint_dependent[]) IS 'internal: what the application must mind';
+COMMENT ON FUNCTION _idmint_widen_notes(regclass[], name[], idmint_column[], idmint_dependent[])
+    IS 'internal: what the application must mind';
 
 CREATE OR REPLACE FUNCTION _idmint_widen_preface(columns idmint_column[], dependents idmint_dependent[], notes text[]) RETURNS text[]
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -4061,11 +4124,13 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                                || 'A subscription with binary = true must be set to false until then.'::text
                           FROM narrow WHERE is_published HAVING count(*) > 0), '{}')
 $$;
-COMMENT ON FUNCTION _idmint_widen_preface(idmint_column[], idmint_dependent[], text[]) IS 'internal: the text at the top of a widening''s script';
+COMMENT ON FUNCTION _idmint_widen_preface(idmint_column[], idmint_dependent[], text[])
+    IS 'internal: the text at the top of a widening''s script';
 
 -- Putting together what is left to do of a widening.
 
-CREATE OR REPLACE FUNCTION _idmint_step(title text, statements text[]) RETURNS text[] IMMUTABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_step(title text, statements text[]) RETURNS text[]
+IMMUTABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY['', E'\\echo ' || title] || statements WHERE cardinality(statements) > 0
 $$;
 COMMENT ON FUNCTION _idmint_step(text, text[]) IS 'internal: statements under a title that psql prints, or NULL for none';
@@ -4164,13 +4229,15 @@ END
 $$;
 COMMENT ON FUNCTION _idmint_refuse_stale_script() IS 'internal: the error for a script that is out of date';
 
-CREATE OR REPLACE FUNCTION _idmint_widen_verify(tables regclass[], cols name[], fingerprint text) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_widen_verify(tables regclass[], cols name[], fingerprint text) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- The swap would give a notice for each index that it renames.
     SELECT set_config('client_min_messages', 'warning', true);
     SELECT @extschema@._idmint_refuse_stale_script() FROM @extschema@._idmint_widen_script(tables, cols, false, NULL::text)
      WHERE (is_ready AND swap = fingerprint) IS NOT TRUE
 $$;
-COMMENT ON FUNCTION _idmint_widen_verify(regclass[], name[], text) IS 'internal: checks that all is ready for a swap, and that its statements are still right';
+COMMENT ON FUNCTION _idmint_widen_verify(regclass[], name[], text)
+    IS 'internal: checks that all is ready for a swap, and that its statements are still right';
 
 -- A bare number is milliseconds, as in a setting.
 CREATE OR REPLACE FUNCTION _idmint_widen_options(batch_size integer, pause text, lock_timeout text) RETURNS void
@@ -4213,7 +4280,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_widen_claim(regclass[], name[], boolean, text, text) IS 'internal: checks that a script is the only one running, and still right';
+COMMENT ON FUNCTION _idmint_widen_claim(regclass[], name[], boolean, text, text)
+    IS 'internal: checks that a script is the only one running, and still right';
 
 CREATE OR REPLACE FUNCTION _idmint_widen(tables regclass[], also text[], undo boolean, path text) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
@@ -4488,7 +4556,8 @@ COMMENT ON FUNCTION _idmint_backfill_updates(name, name, text, oid[])
 CREATE OR REPLACE FUNCTION _idmint_column_lock(root regclass, col name) RETURNS bigint STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT hashtextextended(format('idmint %s %I', root::oid, col), 0)
 $$;
-COMMENT ON FUNCTION _idmint_column_lock(regclass, name) IS 'internal: the advisory lock that is held by whoever chooses past IDs for a column';
+COMMENT ON FUNCTION _idmint_column_lock(regclass, name)
+    IS 'internal: the advisory lock that is held by whoever chooses past IDs for a column';
 
 CREATE OR REPLACE FUNCTION _idmint_backfill_claim(tbl regclass, col name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -4566,7 +4635,7 @@ COMMENT ON PROCEDURE idmint_backfill(regclass, name, name, integer, id_layout, i
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
 CREATE OR REPLACE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigint IMMUTABLE
-    RETURN pg_catalog.floor(extract(epoch FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
+    RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
 -- A unique index sees the rows of open transactions. Without one, their IDs can be of any time since they began.
@@ -4632,7 +4701,8 @@ COMMENT ON FUNCTION _idmint_ticks_of(regclass, name, text) IS 'internal: checks 
 -- A free 64-bit ID of a past time, for imports, fixtures and late rows.
 
 -- The generator's IDs of the last second may still be on their way to the table.
-CREATE OR REPLACE FUNCTION _idmint_recent_id(tick bigint, ticks idmint_ticks) RETURNS bigint LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION _idmint_recent_id(tick bigint, ticks idmint_ticks) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     generated constant bigint := @extschema@.snowflake_nextval(ticks.layout::@extschema@.id_layout);
 BEGIN
@@ -4646,7 +4716,8 @@ BEGIN
     RETURN NULL;
 END
 $$;
-COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks) IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
+COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks)
+    IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
 
 -- Two settings spare an import from doing the same work for each row. One describes the column until the transaction ends. The
 -- other, one of 256, says how far the last search for a time got. Neither holds SQL, and each ID is checked in the table.
@@ -4704,7 +4775,8 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz) IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';
+COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz)
+    IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';
 
 -- Finding the columns that a 64-bit generator fills, and the tables whose rows only a query can read.
 
@@ -4851,7 +4923,8 @@ COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
 
 -- A key that has been converted keeps its sequence, but no default calls it.
 CREATE OR REPLACE FUNCTION _idmint_counted_values()
-RETURNS TABLE (tbl regclass, attnum smallint, last bigint, limit_value bigint, unread text) LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+RETURNS TABLE (tbl regclass, attnum smallint, last bigint, limit_value bigint, unread text)
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH keys AS MATERIALIZED (
         SELECT attrelid, attnum, seqrelid, CASE WHEN seqincrement > 0 THEN least(seqmax, room - 1) ELSE greatest(seqmin, -room) END AS bound,
                CASE WHEN NOT has_sequence_privilege(seqrelid, 'SELECT, USAGE') THEN format('Role %I may not read it.', current_user)
@@ -4952,7 +5025,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
      WHERE attgenerated = 's' AND typcategory = 'D' AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
        AND NOT EXISTS (SELECT FROM pg_index WHERE (indrelid, indkey[0]) = (attrelid, attnum))
 $$;
-COMMENT ON FUNCTION _idmint_unindexed_times() IS 'internal: generated columns of a time that start no index, and the functions that they call';
+COMMENT ON FUNCTION _idmint_unindexed_times()
+    IS 'internal: generated columns of a time that start no index, and the functions that they call';
 
 CREATE OR REPLACE FUNCTION _idmint_check_columns() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -4987,7 +5061,8 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     UNION ALL
     SELECT * FROM @extschema@._idmint_check_keys(array(SELECT tbl FROM generated), array(SELECT attnum FROM generated))
 $$;
-COMMENT ON FUNCTION _idmint_check_columns() IS 'internal: problems of columns that a 64-bit generator fills, and of those that refer to keys';
+COMMENT ON FUNCTION _idmint_check_columns()
+    IS 'internal: problems of columns that a 64-bit generator fills, and of those that refer to keys';
 
 -- Tables that are running out of partitions.
 

@@ -98,7 +98,8 @@ COMMENT ON FUNCTION _idmint_backfill_updates(name, name, text, oid[])
 CREATE FUNCTION _idmint_column_lock(root regclass, col name) RETURNS bigint STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT hashtextextended(format('idmint %s %I', root::oid, col), 0)
 $$;
-COMMENT ON FUNCTION _idmint_column_lock(regclass, name) IS 'internal: the advisory lock that is held by whoever chooses past IDs for a column';
+COMMENT ON FUNCTION _idmint_column_lock(regclass, name)
+    IS 'internal: the advisory lock that is held by whoever chooses past IDs for a column';
 
 CREATE FUNCTION _idmint_backfill_claim(tbl regclass, col name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

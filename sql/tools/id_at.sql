@@ -1,7 +1,8 @@
 -- A free 64-bit ID of a past time, for imports, fixtures and late rows.
 
 -- The generator's IDs of the last second may still be on their way to the table.
-CREATE FUNCTION _idmint_recent_id(tick bigint, ticks idmint_ticks) RETURNS bigint LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_recent_id(tick bigint, ticks idmint_ticks) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     generated constant bigint := @extschema@.snowflake_nextval(ticks.layout::@extschema@.id_layout);
 BEGIN
@@ -15,7 +16,8 @@ BEGIN
     RETURN NULL;
 END
 $$;
-COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks) IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
+COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks)
+    IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
 
 -- Two settings spare an import from doing the same work for each row. One describes the column until the transaction ends. The
 -- other, one of 256, says how far the last search for a time got. Neither holds SQL, and each ID is checked in the table.
@@ -73,4 +75,5 @@ BEGIN
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz) IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';
+COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz)
+    IS 'an ID of a past time that the column does not hold yet; call it inside the INSERT';

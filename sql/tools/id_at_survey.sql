@@ -9,7 +9,7 @@ CREATE TYPE idmint_ticks AS (
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
 CREATE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigint IMMUTABLE
-    RETURN pg_catalog.floor(extract(epoch FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
+    RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
 -- A unique index sees the rows of open transactions. Without one, their IDs can be of any time since they began.

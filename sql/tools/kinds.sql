@@ -74,7 +74,8 @@ COMMENT ON FUNCTION _idmint_kind_named(regtype) IS 'internal: the kind of ID tha
 
 CREATE FUNCTION _idmint_first_day_ends(layout id_layout) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
     RETURN _idmint_last_before(snowflake_timestamp(0::bigint, layout) + interval '24 hours', layout);
-COMMENT ON FUNCTION _idmint_first_day_ends(id_layout) IS 'internal: the last ID of a layout''s first day, up to which a key may be a serial';
+COMMENT ON FUNCTION _idmint_first_day_ends(id_layout)
+    IS 'internal: the last ID of a layout''s first day, up to which a key may be a serial';
 
 CREATE FUNCTION _idmint_tick(layout id_layout) RETURNS interval IMMUTABLE STRICT PARALLEL SAFE
     RETURN snowflake_timestamp(snowflake_max('-infinity'::timestamptz, layout) + 1, layout)

@@ -45,10 +45,11 @@ COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)
 CREATE FUNCTION _idmint_ids_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS TABLE (newest timestamptz, unread text)
     VOLATILE STRICT ROWS 1 LANGUAGE c AS 'MODULE_PATHNAME', 'ids_ahead_wrapper';
 COMMENT ON FUNCTION _idmint_ids_ahead(regclass, smallint, id_layout)
-    IS 'internal, for superusers: the time of this node''s newest ID in a column if its generator has yet to pass it, or why that is unknown';
+    IS 'internal, for superusers: the time of this node''s newest ID in a column if that is ahead of its generator, or why it is unknown';
 
 CREATE FUNCTION _idmint_demand_right(routine regprocedure) RETURNS void LANGUAGE sql AS '';
-COMMENT ON FUNCTION _idmint_demand_right(regprocedure) IS 'internal: nothing, since the rights on an extension''s functions survive a restore';
+COMMENT ON FUNCTION _idmint_demand_right(regprocedure)
+    IS 'internal: nothing, since the rights on an extension''s functions survive a restore';
 
 CREATE FUNCTION _idmint_advance_to(at timestamptz) RETURNS void RETURN idmint_advance(at);
 COMMENT ON FUNCTION _idmint_advance_to(timestamptz) IS 'internal: idmint_advance, for a caller whose right has been checked';

@@ -4,7 +4,8 @@
 CREATE FUNCTION _idmint_is_trusted(role oid) RETURNS boolean STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT theirs.rolsuper OR theirs.oid = ours.oid FROM pg_roles theirs, pg_roles ours WHERE theirs.oid = role AND ours.rolname = current_user
 $$;
-COMMENT ON FUNCTION _idmint_is_trusted(oid) IS 'internal: whether a role is the current one or a superuser, so that its code gains no rights';
+COMMENT ON FUNCTION _idmint_is_trusted(oid)
+    IS 'internal: whether a role is the current one or a superuser, so that its code gains no rights';
 
 -- A function in standard SQL, such as a named layout's, is no more than what it calls.
 CREATE FUNCTION _idmint_has_code(class regclass, object oid) RETURNS boolean
@@ -55,7 +56,8 @@ $$;
 COMMENT ON FUNCTION _idmint_table_has_code(regclass, boolean)
     IS 'internal: whether reading a table, or else writing it, may run code of a role that has fewer rights';
 
-CREATE FUNCTION _idmint_refuse_to_lend(tbl regclass, written boolean) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_refuse_to_lend(tbl regclass, written boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     lender constant regrole := (SELECT relowner FROM @extschema@._idmint_descendants(tbl) AS member JOIN pg_class ON oid = member
                                  WHERE pg_has_role(relowner, 'USAGE') AND @extschema@._idmint_table_has_code(member, written) LIMIT 1);
@@ -67,7 +69,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_refuse_to_lend(regclass, boolean) IS 'internal: an error if a table has code, and the caller has more rights than its owner';
+COMMENT ON FUNCTION _idmint_refuse_to_lend(regclass, boolean)
+    IS 'internal: an error if a table has code, and the caller has more rights than its owner';
 
 -- An index may be on a function that names another without its schema.
 CREATE FUNCTION _idmint_reading(tbl regclass, path text) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$

@@ -44,7 +44,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
      WHERE attgenerated = 's' AND typcategory = 'D' AND attinhcount = 0 AND relkind IN ('r', 'p') AND relpersistence <> 't'
        AND NOT EXISTS (SELECT FROM pg_index WHERE (indrelid, indkey[0]) = (attrelid, attnum))
 $$;
-COMMENT ON FUNCTION _idmint_unindexed_times() IS 'internal: generated columns of a time that start no index, and the functions that they call';
+COMMENT ON FUNCTION _idmint_unindexed_times()
+    IS 'internal: generated columns of a time that start no index, and the functions that they call';
 
 CREATE FUNCTION _idmint_check_columns() RETURNS SETOF idmint_problem
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -79,4 +80,5 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     UNION ALL
     SELECT * FROM @extschema@._idmint_check_keys(array(SELECT tbl FROM generated), array(SELECT attnum FROM generated))
 $$;
-COMMENT ON FUNCTION _idmint_check_columns() IS 'internal: problems of columns that a 64-bit generator fills, and of those that refer to keys';
+COMMENT ON FUNCTION _idmint_check_columns()
+    IS 'internal: problems of columns that a 64-bit generator fills, and of those that refer to keys';

@@ -5,7 +5,8 @@ COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
 
 -- A key that has been converted keeps its sequence, but no default calls it.
 CREATE FUNCTION _idmint_counted_values()
-RETURNS TABLE (tbl regclass, attnum smallint, last bigint, limit_value bigint, unread text) LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+RETURNS TABLE (tbl regclass, attnum smallint, last bigint, limit_value bigint, unread text)
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH keys AS MATERIALIZED (
         SELECT attrelid, attnum, seqrelid, CASE WHEN seqincrement > 0 THEN least(seqmax, room - 1) ELSE greatest(seqmin, -room) END AS bound,
                CASE WHEN NOT has_sequence_privilege(seqrelid, 'SELECT, USAGE') THEN format('Role %I may not read it.', current_user)

@@ -11,7 +11,8 @@ $$;
 COMMENT ON FUNCTION _idmint_counted_columns(regclass) IS 'internal: the serial and identity columns of a table';
 
 -- PL/pgSQL unpacks an array before its first statement, so the callers of this are written in SQL.
-CREATE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF bytes > 65536 THEN
         RAISE invalid_parameter_value USING MESSAGE = format('%s is larger than 64 kB', argument), HINT = 'That is room for 16,000 tables.';
@@ -81,7 +82,9 @@ COMMENT ON FUNCTION _idmint_old_values(regclass, name, id_layout, text)
 
 -- idmint_drop_partitions takes keys of the layout's first day for serials, and those that the column's own sequence could have given.
 -- So a column that has come further, and will own no sequence, gets one that only records how far.
-CREATE FUNCTION _idmint_keep_last_value(tbl regclass, col name, sequence regclass, layout id_layout, OUT before text[], OUT after text, OUT undo text)
+CREATE FUNCTION _idmint_keep_last_value(
+    tbl regclass, col name, sequence regclass, layout id_layout, OUT before text[], OUT after text, OUT undo text
+)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY[format('CREATE SEQUENCE %s;', kept), format('ALTER SEQUENCE %s OWNER TO %s;', kept, relowner::regrole),
                  format('SELECT pg_catalog.setval(%L, greatest(last_value, %s)) FROM %s;', kept, greatest(seqstart, 1), sequence)],

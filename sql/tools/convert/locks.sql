@@ -65,4 +65,5 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
     SELECT @extschema@._idmint_lock_all(@extschema@._idmint_convert_locks(tables, columns, array(SELECT @extschema@._idmint_dependents(columns))))
       FROM (SELECT array(SELECT @extschema@._idmint_key_columns(tables, cols)) OFFSET 0) AS found (columns)
 $$;
-COMMENT ON FUNCTION _idmint_convert_lock(regclass[], name[], id_layout) IS 'internal: takes the locks of a conversion, for its function and its script alike';
+COMMENT ON FUNCTION _idmint_convert_lock(regclass[], name[], id_layout)
+    IS 'internal: takes the locks of a conversion, for its function and its script alike';

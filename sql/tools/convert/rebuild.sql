@@ -1,7 +1,8 @@
 -- The statements that drop an object, and bring it back as it was. Whatever parses its definition runs as its owner.
 
 -- While a widening runs, an update trigger has one more condition, which comes first.
-CREATE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN definition ~ ' WHEN ' THEN @extschema@._idmint_owned(tgrelid::regclass, definition) ELSE definition END
       FROM pg_trigger, format('%s._idmint_is_no_backfill(%L::regclass)', '@extschema@'::regnamespace, tgrelid::regclass) AS guard,
            regexp_match(pg_get_triggerdef(oid) || ';', '^(.*? FOR EACH (?:ROW|STATEMENT) )(?:WHEN [(](.*)[)] )?(EXECUTE FUNCTION .*)$') AS parts,
@@ -10,7 +11,8 @@ CREATE FUNCTION _idmint_trigger_creation(object oid, guarded boolean) RETURNS te
            concat(parts[1], 'WHEN (' || nullif(concat_ws(' AND ', CASE WHEN guarded THEN guard END, own), '') || ') ', parts[3]) AS definition
      WHERE oid = object AND tgparentid = 0
 $$;
-COMMENT ON FUNCTION _idmint_trigger_creation(oid, boolean) IS 'internal: the statement that creates a trigger, as its owner wrote it or with that condition';
+COMMENT ON FUNCTION _idmint_trigger_creation(oid, boolean)
+    IS 'internal: the statement that creates a trigger, as its owner wrote it or with that condition';
 
 -- The details wait until all objects are there, because a partition gets its triggers from its parent, and policies decide what
 -- a materialized view holds. The parts of a view go with it, and a partition's trigger with its parent's, so they have no removal.

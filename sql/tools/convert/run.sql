@@ -15,7 +15,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_convert_begin(regclass[], name[], id_layout, text) IS 'internal: takes a script''s locks, and checks that it is still right';
+COMMENT ON FUNCTION _idmint_convert_begin(regclass[], name[], id_layout, text)
+    IS 'internal: takes a script''s locks, and checks that it is still right';
 
 CREATE FUNCTION _idmint_convert_keys(tables regclass[], cols name[], dry_run boolean, layout id_layout) RETURNS SETOF text
 LANGUAGE plpgsql AS $$

@@ -31,11 +31,13 @@ STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_owned(regclass, text) IS 'internal: a statement in the form that runs it as a relation''s owner';
 
-CREATE FUNCTION _idmint_acting(rel regclass, statement text) RETURNS text STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_acting(rel regclass, statement text) RETURNS text
+STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN EXISTS (SELECT FROM @extschema@._idmint_descendants(rel) AS member WHERE @extschema@._idmint_table_has_code(member, true))
                 THEN @extschema@._idmint_owned(rel, statement) ELSE statement END
 $$;
-COMMENT ON FUNCTION _idmint_acting(regclass, text) IS 'internal: the same, for a statement that reads rows; the caller runs it if the table has no code';
+COMMENT ON FUNCTION _idmint_acting(regclass, text)
+    IS 'internal: the same, for a statement that reads rows; the caller runs it if the table has no code';
 
 -- Where the owner may not, the caller does. _idmint_convert_obstacles has made sure that no code runs then.
 CREATE FUNCTION _idmint_owned_creation(rel regclass, statement text) RETURNS text
@@ -66,7 +68,8 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                WITH ORDINALITY AS lines (line, n)
      WHERE oid = rel AND line IS NOT NULL AND (attnums IS NULL OR place / 1000000 = ANY (attnums)) ORDER BY place, n
 $$;
-COMMENT ON FUNCTION _idmint_regrant(regclass, smallint[]) IS 'internal: the statements that give the grants on a relation, or on some columns';
+COMMENT ON FUNCTION _idmint_regrant(regclass, smallint[])
+    IS 'internal: the statements that give the grants on a relation, or on some columns';
 
 -- Default privileges may give a new relation grants that the old one had not.
 CREATE FUNCTION _idmint_restore_grants(rel regclass) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -77,7 +80,8 @@ CREATE FUNCTION _idmint_restore_grants(rel regclass) RETURNS SETOF text STABLE L
                                             WHERE defaclobjtype = CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char")) AS defaults (by_default)
      WHERE oid = rel AND (cardinality(by_default) > 0 OR relacl IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = rel AND attacl IS NOT NULL))
 $$;
-COMMENT ON FUNCTION _idmint_restore_grants(regclass) IS 'internal: the statements that give a view or sequence exactly the grants that it has';
+COMMENT ON FUNCTION _idmint_restore_grants(regclass)
+    IS 'internal: the statements that give a view or sequence exactly the grants that it has';
 
 CREATE FUNCTION _idmint_column_settings(rel regclass) RETURNS TABLE (attnum smallint, change text)
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -88,7 +92,8 @@ STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                @extschema@._idmint_options(array(SELECT o FROM unnest(attoptions) AS o WHERE o !~ '^pg_'), ''::text)]) AS setting
      WHERE attrelid = rel AND attnum > 0 AND setting IS NOT NULL ORDER BY 1, 2
 $$;
-COMMENT ON FUNCTION _idmint_column_settings(regclass) IS 'internal: the parts of ALTER TABLE that give columns their statistics targets, storage and options';
+COMMENT ON FUNCTION _idmint_column_settings(regclass)
+    IS 'internal: the parts of ALTER TABLE that give columns their statistics targets, storage and options';
 
 CREATE FUNCTION _idmint_labels(class regclass, object oid, parts smallint[] DEFAULT NULL) RETURNS SETOF text
 STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$

@@ -10,12 +10,15 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                SELECT object FROM @extschema@._idmint_replaced_indexes(columns), @extschema@._idmint_users_of('pg_class'::regclass, index::oid, 0)
                 WHERE class = 'pg_constraint'::regclass)
 $$;
-COMMENT ON FUNCTION _idmint_replaced_constraints(idmint_column[]) IS 'internal: the checks and foreign keys on the narrow columns or their indexes';
+COMMENT ON FUNCTION _idmint_replaced_constraints(idmint_column[])
+    IS 'internal: the checks and foreign keys on the narrow columns or their indexes';
 
 -- Before PostgreSQL 18, a partitioned table takes no foreign key that is NOT VALID. So each partition gets its own, and the
 -- parent takes those over once they are valid. After the swap, the marks give the same rows.
 CREATE FUNCTION _idmint_to_validate(columns idmint_column[])
-RETURNS TABLE (host regclass, name name, definition text, referenced regclass, comment text, parent regclass, parent_name name, parent_comment text)
+RETURNS TABLE (
+    host regclass, name name, definition text, referenced regclass, comment text, parent regclass, parent_name name, parent_comment text
+)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE replaced AS (SELECT * FROM @extschema@._idmint_replaced_constraints(columns)), family (top, member) AS (
         SELECT oid, oid FROM replaced WHERE conparentid = 0 AND coninhcount = 0 AND convalidated
@@ -36,7 +39,8 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_to_validate(idmint_column[]) IS 'internal: the constraints that the swap leaves NOT VALID, or has left so';
 
-CREATE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH later AS (SELECT * FROM @extschema@._idmint_to_validate(columns)), others AS (
         SELECT oid, conrelid::regclass AS host, conparentid = 0 AND coninhcount = 0 AS is_top, contype
           FROM @extschema@._idmint_replaced_constraints(columns)
@@ -55,9 +59,11 @@ CREATE FUNCTION _idmint_add_constraints(columns idmint_column[]) RETURNS SETOF t
         SELECT 2, @extschema@._idmint_labels('pg_constraint'::regclass, oid) FROM others WHERE is_top OR contype = 'c'
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_add_constraints(idmint_column[]) IS 'internal: the statements that bring the checks and foreign keys back without reading a row';
+COMMENT ON FUNCTION _idmint_add_constraints(idmint_column[])
+    IS 'internal: the statements that bring the checks and foreign keys back without reading a row';
 
-CREATE FUNCTION _idmint_validate_constraints(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_validate_constraints(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH later AS (
         SELECT *, format('COMMENT ON CONSTRAINT %I ON %s IS %L;', name, host, comment) AS unmark FROM @extschema@._idmint_to_validate(columns)
     )

@@ -9,7 +9,8 @@ BEGIN
     RETURN (SELECT pg_has_role(session_user, relowner, 'MEMBER') FROM pg_class WHERE oid = tbl) IS NOT TRUE;
 END
 $$;
-COMMENT ON FUNCTION _idmint_is_no_backfill(regclass) IS 'internal: the condition that keeps a table''s update triggers out of a widening''s backfill';
+COMMENT ON FUNCTION _idmint_is_no_backfill(regclass)
+    IS 'internal: the condition that keeps a table''s update triggers out of a widening''s backfill';
 
 CREATE FUNCTION _idmint_fill_pages(tbl regclass, first bigint, last bigint, skip_locked boolean, path text) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$

@@ -2,7 +2,8 @@
 
 -- Only a bare name can be a column: not a part of a literal, a function, a type, an option or a field of EXTRACT. If one were
 -- missed, the index would go with the old column, and the swap would fail and change nothing.
-CREATE FUNCTION _idmint_on_shadow_columns(definition text, cols name[]) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_on_shadow_columns(definition text, cols name[]) RETURNS text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT string_agg(CASE WHEN before NOT IN ('.', '::', 'EXTRACT(', 'COLLATE ', 'USING ') AND after NOT IN ('(', '.', '=', ' =>')
                            THEN coalesce((SELECT quote_ident(@extschema@._idmint_shadow(col)) FROM unnest(cols) AS col WHERE quote_ident(col) = token), token)
                            ELSE token END, '' ORDER BY n)
@@ -10,9 +11,12 @@ CREATE FUNCTION _idmint_on_shadow_columns(definition text, cols name[]) RETURNS 
               FROM regexp_matches(definition, '(?:''[^'']*'')+|(?:"[^"]*")+|EXTRACT[(]|COLLATE |USING |[[:alnum:]_$]+|::| =>|.', 'g')
                    WITH ORDINALITY AS tokens (found, n)) AS tokens (n, token, before, after)
 $$;
-COMMENT ON FUNCTION _idmint_on_shadow_columns(text, name[]) IS 'internal: an index''s definition, with the shadows in place of these columns';
+COMMENT ON FUNCTION _idmint_on_shadow_columns(text, name[])
+    IS 'internal: an index''s definition, with the shadows in place of these columns';
 
-CREATE FUNCTION _idmint_index_twin(index regclass, onto text, cols name[], OUT name name, OUT twin text, OUT creation text, OUT is_unique boolean)
+CREATE FUNCTION _idmint_index_twin(
+    index regclass, onto text, cols name[], OUT name name, OUT twin text, OUT creation text, OUT is_unique boolean
+)
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT name, format('%s.%I', relnamespace::regnamespace, name),
            concat('CREATE ', kind, 'INDEX CONCURRENTLY ', name, ' ON ', onto, ' ', @extschema@._idmint_on_shadow_columns(body, cols),
@@ -35,7 +39,8 @@ STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_replaced_indexes(idmint_column[]) IS 'internal: the users'' indexes on the narrow columns';
 
-CREATE FUNCTION _idmint_scaffold_indexes(columns idmint_column[]) RETURNS SETOF regclass STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_scaffold_indexes(columns idmint_column[]) RETURNS SETOF regclass
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT indexrelid::regclass FROM pg_index JOIN pg_class ON oid = indexrelid
      WHERE indrelid IN (SELECT rel FROM unnest(columns)) AND @extschema@._idmint_is_scaffold(relname) ORDER BY 1
 $$;
@@ -43,7 +48,8 @@ COMMENT ON FUNCTION _idmint_scaffold_indexes(idmint_column[]) IS 'internal: the 
 
 -- Unique indexes come last, because upserts can fail while they stand beside the old ones. A concurrent build also waits for
 -- the snapshots from before the backfill, which would see NULL after the swap. So if no index is needed, an empty one is built.
-CREATE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH twins AS (
         SELECT twin, creation, is_unique FROM @extschema@._idmint_replaced_indexes(columns), @extschema@._idmint_index_twin(index, tbl::text, cols) WHERE is_leaf
     ), wanted AS (
@@ -62,10 +68,12 @@ CREATE FUNCTION _idmint_build_indexes(columns idmint_column[]) RETURNS SETOF tex
         SELECT 1 + is_unique::integer, creation FROM wanted WHERE twin NOT IN (SELECT index::text FROM built WHERE is_good)
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_build_indexes(idmint_column[]) IS 'internal: the statements that build the missing indexes, and drop those that failed';
+COMMENT ON FUNCTION _idmint_build_indexes(idmint_column[])
+    IS 'internal: the statements that build the missing indexes, and drop those that failed';
 
 -- As in a dump, a partitioned index is made for the parent alone, and its partitions are attached. That reads no rows.
-CREATE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH indexes AS (
         SELECT index, tbl, cols, is_leaf, relname, reloptions, k.oid AS key, conname, contype,
                (SELECT quote_ident(spcname) FROM pg_tablespace WHERE oid = reltablespace) AS place
@@ -95,4 +103,5 @@ CREATE FUNCTION _idmint_adopt_indexes(columns idmint_column[]) RETURNS SETOF tex
                    UNION ALL SELECT @extschema@._idmint_labels('pg_constraint'::regclass, key)) AS lines (line)
     ) AS lines (step, index, line) ORDER BY step, index::text COLLATE "C", line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_adopt_indexes(idmint_column[]) IS 'internal: the statements that give the new indexes the names and roles of the old';
+COMMENT ON FUNCTION _idmint_adopt_indexes(idmint_column[])
+    IS 'internal: the statements that give the new indexes the names and roles of the old';

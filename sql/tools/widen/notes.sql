@@ -11,7 +11,8 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
         UNION ALL SELECT 1.5 * pg_total_relation_size(view) FROM @extschema@._idmint_stand_ins(dependents)
     ) AS parts (bytes)
 $$;
-COMMENT ON FUNCTION _idmint_widen_disk(idmint_column[], idmint_dependent[]) IS 'internal: how many bytes a widening may add, with its sorts';
+COMMENT ON FUNCTION _idmint_widen_disk(idmint_column[], idmint_dependent[])
+    IS 'internal: how many bytes a widening may add, with its sorts';
 
 CREATE FUNCTION _idmint_widen_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
 RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -35,7 +36,8 @@ RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_c
         UNION ALL SELECT 'functions belong to other roles', note FROM @extschema@._idmint_touches(columns, dependents)
     ) AS notes (topic, note) WHERE note IS NOT NULL
 $$;
-COMMENT ON FUNCTION _idmint_widen_notes(regclass[], name[], idmint_column[], idmint_dependent[]) IS 'internal: what the application must mind';
+COMMENT ON FUNCTION _idmint_widen_notes(regclass[], name[], idmint_column[], idmint_dependent[])
+    IS 'internal: what the application must mind';
 
 CREATE FUNCTION _idmint_widen_preface(columns idmint_column[], dependents idmint_dependent[], notes text[]) RETURNS text[]
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
@@ -56,4 +58,5 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                                || 'A subscription with binary = true must be set to false until then.'::text
                           FROM narrow WHERE is_published HAVING count(*) > 0), '{}')
 $$;
-COMMENT ON FUNCTION _idmint_widen_preface(idmint_column[], idmint_dependent[], text[]) IS 'internal: the text at the top of a widening''s script';
+COMMENT ON FUNCTION _idmint_widen_preface(idmint_column[], idmint_dependent[], text[])
+    IS 'internal: the text at the top of a widening''s script';

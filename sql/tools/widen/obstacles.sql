@@ -1,6 +1,7 @@
 -- What a conversion could do under its lock, but a widening cannot do safely beside the application.
 
-CREATE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH tables AS (SELECT oid::regclass AS tbl, * FROM pg_class WHERE oid IN (SELECT rel FROM unnest(columns) WHERE narrow))
     SELECT format('%s %s', tbl, obstacle) FROM tables, unnest(ARRAY[
                CASE WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = tbl) AND NOT relispartition THEN 'inherits from a table without being its partition' END,
@@ -34,7 +35,8 @@ CREATE FUNCTION _idmint_table_obstacles(columns idmint_column[]) RETURNS SETOF t
 $$;
 COMMENT ON FUNCTION _idmint_table_obstacles(idmint_column[]) IS 'internal: the tables that a widening cannot fill';
 
-CREATE FUNCTION _idmint_shadow_obstacles(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_shadow_obstacles(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format('%s uses a shadow column', pg_describe_object(class, object, 0)) FROM @extschema@._idmint_on_shadows(columns) WHERE NOT is_ours
     UNION
     SELECT format('%s belongs to another role, %s', oid::regclass, relowner::regrole)
@@ -82,7 +84,8 @@ $$;
 COMMENT ON FUNCTION _idmint_swap_obstacles(idmint_column[], idmint_dependent[]) IS 'internal: what cannot be moved to a shadow';
 
 -- The backfill writes each row anew, and so must pass the checks that old rows were spared.
-CREATE FUNCTION _idmint_row_obstacles(columns idmint_column[], path text) RETURNS SETOF text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_row_obstacles(columns idmint_column[], path text) RETURNS SETOF text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rule record;
 BEGIN

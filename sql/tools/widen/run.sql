@@ -9,13 +9,15 @@ END
 $$;
 COMMENT ON FUNCTION _idmint_refuse_stale_script() IS 'internal: the error for a script that is out of date';
 
-CREATE FUNCTION _idmint_widen_verify(tables regclass[], cols name[], fingerprint text) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_widen_verify(tables regclass[], cols name[], fingerprint text) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     -- The swap would give a notice for each index that it renames.
     SELECT set_config('client_min_messages', 'warning', true);
     SELECT @extschema@._idmint_refuse_stale_script() FROM @extschema@._idmint_widen_script(tables, cols, false, NULL::text)
      WHERE (is_ready AND swap = fingerprint) IS NOT TRUE
 $$;
-COMMENT ON FUNCTION _idmint_widen_verify(regclass[], name[], text) IS 'internal: checks that all is ready for a swap, and that its statements are still right';
+COMMENT ON FUNCTION _idmint_widen_verify(regclass[], name[], text)
+    IS 'internal: checks that all is ready for a swap, and that its statements are still right';
 
 -- A bare number is milliseconds, as in a setting.
 CREATE FUNCTION _idmint_widen_options(batch_size integer, pause text, lock_timeout text) RETURNS void
@@ -58,7 +60,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_widen_claim(regclass[], name[], boolean, text, text) IS 'internal: checks that a script is the only one running, and still right';
+COMMENT ON FUNCTION _idmint_widen_claim(regclass[], name[], boolean, text, text)
+    IS 'internal: checks that a script is the only one running, and still right';
 
 CREATE FUNCTION _idmint_widen(tables regclass[], also text[], undo boolean, path text) RETURNS SETOF text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$

@@ -5,7 +5,8 @@ CREATE FUNCTION _idmint_scaffold_name(content text) RETURNS name STABLE LANGUAGE
 $$;
 COMMENT ON FUNCTION _idmint_scaffold_name(text) IS 'internal: the name of a check, index, view or function that a widening adds';
 
-CREATE FUNCTION _idmint_is_scaffold(object name) RETURNS boolean IMMUTABLE RETURN object ~ '^(idmint_widen_[0-9a-f]{16}|~idmint_widen)$'::text;
+CREATE FUNCTION _idmint_is_scaffold(object name) RETURNS boolean
+IMMUTABLE RETURN object ~ '^(idmint_widen_[0-9a-f]{16}|~idmint_widen)$'::text;
 COMMENT ON FUNCTION _idmint_is_scaffold(name) IS 'internal: whether this is such a name, or that of the trigger that copies a key';
 
 CREATE FUNCTION _idmint_shadow(col name) RETURNS name STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$

@@ -1,6 +1,7 @@
 -- Putting together what is left to do of a widening.
 
-CREATE FUNCTION _idmint_step(title text, statements text[]) RETURNS text[] IMMUTABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_step(title text, statements text[]) RETURNS text[]
+IMMUTABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY['', E'\\echo ' || title] || statements WHERE cardinality(statements) > 0
 $$;
 COMMENT ON FUNCTION _idmint_step(text, text[]) IS 'internal: statements under a title that psql prints, or NULL for none';

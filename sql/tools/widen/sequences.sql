@@ -8,7 +8,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
       LEFT JOIN LATERAL (SELECT deptype FROM pg_depend
                           WHERE (classid, objid, refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, sequence, classid, rel, attnum)) AS tied ON true
 $$;
-COMMENT ON FUNCTION _idmint_key_sequences(idmint_column[]) IS 'internal: the sequences of these columns; tie is a for a serial''s, and i for an identity''s';
+COMMENT ON FUNCTION _idmint_key_sequences(idmint_column[])
+    IS 'internal: the sequences of these columns; tie is a for a serial''s, and i for an identity''s';
 
 CREATE FUNCTION _idmint_note_position(sequence regclass) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -26,7 +27,8 @@ CREATE FUNCTION _idmint_restore_position(sequence regclass) RETURNS bigint LANGU
 $$;
 COMMENT ON FUNCTION _idmint_restore_position(regclass) IS 'internal: sets a sequence to where one of its name had come';
 
-CREATE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT DISTINCT line COLLATE "C" FROM @extschema@._idmint_key_sequences(columns), unnest(ARRAY[
                CASE WHEN is_replaced AND tie = 'i' THEN format('SELECT %s(%L);', '@extschema@._idmint_note_position', sequence) END,
                CASE WHEN is_replaced AND tie = 'a' THEN format('ALTER SEQUENCE %s OWNED BY %s.%I;', sequence, tbl, @extschema@._idmint_shadow(col)) END,
@@ -34,10 +36,12 @@ CREATE FUNCTION _idmint_widen_sequences(columns idmint_column[]) RETURNS SETOF t
                     THEN format('ALTER SEQUENCE %s AS bigint;', sequence) END]) AS line
      WHERE line IS NOT NULL ORDER BY 1
 $$;
-COMMENT ON FUNCTION _idmint_widen_sequences(idmint_column[]) IS 'internal: the statements for the sequences that come before the old columns are dropped';
+COMMENT ON FUNCTION _idmint_widen_sequences(idmint_column[])
+    IS 'internal: the statements for the sequences that come before the old columns are dropped';
 
 -- A limit that was the old type's own becomes that of bigint.
-CREATE FUNCTION _idmint_add_identities(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_add_identities(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line
       FROM @extschema@._idmint_key_sequences(columns) JOIN pg_sequence ON seqrelid = sequence JOIN pg_class own ON own.oid = sequence
       JOIN pg_class host ON host.oid = tbl JOIN pg_attribute ON (attrelid, attname) = (tbl, col), power(2::numeric, 8 * attlen - 1) AS room,
@@ -53,4 +57,5 @@ CREATE FUNCTION _idmint_add_identities(columns idmint_column[]) RETURNS SETOF te
                || array(SELECT @extschema@._idmint_labels('pg_class'::regclass, sequence::oid))) WITH ORDINALITY AS lines (line, n)
      WHERE is_replaced AND tie = 'i' AND line IS NOT NULL ORDER BY sequence::text COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_add_identities(idmint_column[]) IS 'internal: the statements that give the new columns the old ones'' identities';
+COMMENT ON FUNCTION _idmint_add_identities(idmint_column[])
+    IS 'internal: the statements that give the new columns the old ones'' identities';

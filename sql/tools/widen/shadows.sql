@@ -13,7 +13,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
               FROM @extschema@._idmint_narrow(columns) WHERE starts_not_null GROUP BY tbl) AS checks (tbl, test, outlives),
            @extschema@._idmint_scaffold_name(test) AS name
 $$;
-COMMENT ON FUNCTION _idmint_shadow_checks(idmint_column[]) IS 'internal: the checks on the shadows; is_valid is NULL for one that is missing';
+COMMENT ON FUNCTION _idmint_shadow_checks(idmint_column[])
+    IS 'internal: the checks on the shadows; is_valid is NULL for one that is missing';
 
 CREATE FUNCTION _idmint_copier(tbl regclass) RETURNS text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT coalesce((SELECT tgfoid::regprocedure::text FROM pg_trigger WHERE (tgrelid, tgname) = (tbl, '~idmint_widen')),
@@ -40,10 +41,12 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
        AND NOT (keep_wanted AND (conrelid, conname) IN (SELECT tbl, name FROM @extschema@._idmint_shadow_checks(columns)))
      ORDER BY oid
 $$;
-COMMENT ON FUNCTION _idmint_drop_checks(idmint_column[], boolean) IS 'internal: the statements that drop a widening''s checks, or those that no longer fit';
+COMMENT ON FUNCTION _idmint_drop_checks(idmint_column[], boolean)
+    IS 'internal: the statements that drop a widening''s checks, or those that no longer fit';
 
 -- The trigger's name puts it after the users' own. It also fires for rows that replication brings.
-CREATE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH tables AS (
         SELECT tbl, string_agg(format('ADD COLUMN %I %s', shadow, wide_type), ', ' ORDER BY attnum)
                         FILTER (WHERE (tbl, col) NOT IN (SELECT tbl, col FROM @extschema@._idmint_shadowed())) AS additions,
@@ -69,9 +72,11 @@ CREATE FUNCTION _idmint_add_shadows(columns idmint_column[]) RETURNS SETOF text 
         SELECT 4, NULL, n, line FROM @extschema@._idmint_replace_triggers(columns, true) WITH ORDINALITY AS lines (line, n)
     ) AS lines (step, tbl, n, line) ORDER BY step, tbl::text COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_add_shadows(idmint_column[]) IS 'internal: the statements that add the shadows, their trigger and their checks, as far as those are missing';
+COMMENT ON FUNCTION _idmint_add_shadows(idmint_column[])
+    IS 'internal: the statements that add the shadows, their trigger and their checks, as far as those are missing';
 
-CREATE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH open AS (SELECT * FROM @extschema@._idmint_shadow_checks(columns) WHERE is_valid IS NOT TRUE)
     SELECT line FROM (
         SELECT 1, format('CALL %s(%L);', '@extschema@._idmint_widen_fill', member)
@@ -81,14 +86,16 @@ CREATE FUNCTION _idmint_fill_shadows(columns idmint_column[]) RETURNS SETOF text
           FROM open GROUP BY tbl
     ) AS lines (step, line) ORDER BY step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_fill_shadows(idmint_column[]) IS 'internal: the statements that fill the shadows and prove it, unless that is done';
+COMMENT ON FUNCTION _idmint_fill_shadows(idmint_column[])
+    IS 'internal: the statements that fill the shadows and prove it, unless that is done';
 
 CREATE FUNCTION _idmint_drop_copier(tbl regclass) RETURNS text[] STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT ARRAY[format('DROP TRIGGER "~idmint_widen" ON %s;', tbl), format('DROP FUNCTION %s;', @extschema@._idmint_copier(tbl))]
 $$;
 COMMENT ON FUNCTION _idmint_drop_copier(regclass) IS 'internal: the statements that drop the trigger that copies a key';
 
-CREATE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT unnest(array(SELECT @extschema@._idmint_drop_stand_ins(columns)) || array(SELECT @extschema@._idmint_replace_triggers(columns, false))
                   || array(SELECT @extschema@._idmint_drop_checks(columns, false))
                   || array(SELECT format('DROP INDEX %s;', index) FROM @extschema@._idmint_scaffold_indexes(columns) AS index))
@@ -97,4 +104,5 @@ CREATE FUNCTION _idmint_drop_shadows(columns idmint_column[]) RETURNS SETOF text
                    || format('ALTER TABLE %s %s;', tbl, string_agg(format('DROP COLUMN %I', shadow), ', ' ORDER BY shadow_number)))
        FROM @extschema@._idmint_shadowed() WHERE tbl IN (SELECT rel FROM unnest(columns) WHERE NOT inherited) GROUP BY tbl ORDER BY tbl)
 $$;
-COMMENT ON FUNCTION _idmint_drop_shadows(idmint_column[]) IS 'internal: the statements that remove all traces of a widening that has not swapped';
+COMMENT ON FUNCTION _idmint_drop_shadows(idmint_column[])
+    IS 'internal: the statements that remove all traces of a widening that has not swapped';

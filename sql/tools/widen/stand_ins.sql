@@ -17,7 +17,8 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION _idmint_stand_ins(idmint_dependent[]) IS 'internal: the views that need a stand-in, and its name';
 
-CREATE FUNCTION _idmint_drop_stand_ins(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_drop_stand_ins(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT (@extschema@._idmint_rebuild(class, object, host)).removal FROM @extschema@._idmint_on_shadows(columns)
      WHERE is_ours AND object = host ORDER BY level DESC, object
 $$;
@@ -42,9 +43,11 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
         SELECT 3, level, view::text, n, line FROM views, @extschema@._idmint_rebuild_view(view) WITH ORDINALITY AS lines (line, n)
     ) AS lines (step, level, object, n, line) ORDER BY step, level, object COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_define_stand_ins(idmint_column[], idmint_dependent[]) IS 'internal: the statements that create the stand-ins, empty';
+COMMENT ON FUNCTION _idmint_define_stand_ins(idmint_column[], idmint_dependent[])
+    IS 'internal: the statements that create the stand-ins, empty';
 
-CREATE FUNCTION _idmint_fill_stand_ins(dependents idmint_dependent[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_fill_stand_ins(dependents idmint_dependent[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line FROM @extschema@._idmint_stand_ins(dependents), LATERAL (
                SELECT 1, format('REFRESH MATERIALIZED VIEW %s;', stand_in) WHERE is_filled
                UNION ALL

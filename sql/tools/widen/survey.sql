@@ -49,7 +49,9 @@ $$;
 COMMENT ON FUNCTION _idmint_widen_columns(regclass[], name[]) IS 'internal: all the columns of a widening';
 
 CREATE FUNCTION _idmint_narrow(columns idmint_column[])
-RETURNS TABLE (tbl regclass, col name, attnum smallint, shadow name, wide_type text, is_top boolean, is_leaf boolean, starts_not_null boolean)
+RETURNS TABLE (
+    tbl regclass, col name, attnum smallint, shadow name, wide_type text, is_top boolean, is_leaf boolean, starts_not_null boolean
+)
 STABLE ROWS 3 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT rel, own.attname, own.attnum, @extschema@._idmint_shadow(own.attname), CASE WHEN attlen < 0 THEN 'bigint[]' ELSE 'bigint' END,
            NOT inherited, relkind = 'r',
@@ -75,9 +77,11 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                   WHERE NOT EXISTS (SELECT FROM pg_trigger t WHERE (t.tableoid, t.oid) = (class, object) AND @extschema@._idmint_is_scaffold(tgname))
                     AND NOT EXISTS (SELECT FROM pg_class WHERE oid = host AND @extschema@._idmint_is_scaffold(relname)))
 $$;
-COMMENT ON FUNCTION _idmint_widen_dependents(idmint_column[]) IS 'internal: what is built on these columns, but for a widening''s own objects';
+COMMENT ON FUNCTION _idmint_widen_dependents(idmint_column[])
+    IS 'internal: what is built on these columns, but for a widening''s own objects';
 
-CREATE FUNCTION _idmint_on_shadows(columns idmint_column[]) RETURNS TABLE (class regclass, object oid, host regclass, level integer, is_ours boolean)
+CREATE FUNCTION _idmint_on_shadows(columns idmint_column[])
+RETURNS TABLE (class regclass, object oid, host regclass, level integer, is_ours boolean)
 STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT found.*, (@extschema@._idmint_is_scaffold((SELECT relname FROM pg_class WHERE oid = host))
                      OR (SELECT @extschema@._idmint_is_scaffold(tgname) FROM pg_trigger t WHERE (t.tableoid, t.oid) = (class, object))) IS TRUE

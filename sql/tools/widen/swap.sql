@@ -3,7 +3,8 @@
 -- Its statements are the same at every stage before it. So a script can check, when it gets there, that they are still right.
 
 -- From PostgreSQL 18 on, NOT NULL is a constraint with a name. A partition whose name is its own gets it before its parent does.
-CREATE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line
       FROM @extschema@._idmint_narrow(columns) LEFT JOIN pg_constraint k ON (conrelid, contype, conkey) = (tbl, 'n', ARRAY[attnum]),
            LATERAL (SELECT 1, CASE WHEN k.oid IS NULL THEN format('ALTER TABLE %s ALTER COLUMN %I SET NOT NULL;', tbl, col)
@@ -14,9 +15,11 @@ CREATE FUNCTION _idmint_set_not_null(columns idmint_column[]) RETURNS SETOF text
                     UNION ALL SELECT 2, @extschema@._idmint_labels('pg_constraint'::regclass, k.oid)) AS lines (step, line)
      ORDER BY step, (SELECT count(*) FROM pg_partition_ancestors(tbl)) DESC, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_set_not_null(idmint_column[]) IS 'internal: the statements that make the new columns NOT NULL where the old ones are';
+COMMENT ON FUNCTION _idmint_set_not_null(idmint_column[])
+    IS 'internal: the statements that make the new columns NOT NULL where the old ones are';
 
-CREATE FUNCTION _idmint_column_details(columns idmint_column[]) RETURNS SETOF text STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_column_details(columns idmint_column[]) RETURNS SETOF text
+STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT line FROM (SELECT tbl, array_agg(attnum) FROM @extschema@._idmint_narrow(columns) GROUP BY tbl) AS tables (tbl, attnums), unnest(
                array(SELECT unnest(creation) FROM pg_attrdef, @extschema@._idmint_rebuild('pg_attrdef'::regclass, oid, tbl)
                       WHERE adrelid = tbl AND adnum = ANY (attnums) ORDER BY adnum)
@@ -75,4 +78,5 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT @extschema@._idmint_convert_locks(array(SELECT unnest(ARRAY[conrelid, nullif(confrelid, 0)])::regclass
                                                      FROM @extschema@._idmint_replaced_constraints(columns)), columns, dependents)
 $$;
-COMMENT ON FUNCTION _idmint_swap_locks(idmint_column[], idmint_dependent[]) IS 'internal: the tables and views that the swap locks, in order';
+COMMENT ON FUNCTION _idmint_swap_locks(idmint_column[], idmint_dependent[])
+    IS 'internal: the tables and views that the swap locks, in order';

@@ -20,7 +20,8 @@ use crate::pg::catalog::tree::{items, list_of};
 pub fn offer(rel: Rel) {
     let source = Source::new(rel);
     let (own, joins, orders) = (own_bounds(&source), join_bounds(&source), orders(&source));
-    if !(own.is_empty() && joins.is_empty() && orders.is_empty()) && !rel.is_empty() {
+    let has_no_time = own.is_empty() && joins.is_empty() && orders.is_empty();
+    if !has_no_time && !rel.is_empty() {
         Offer { rel, own, joins, orders }.make();
     }
 }

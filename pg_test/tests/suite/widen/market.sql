@@ -27,7 +27,7 @@ GRANT SELECT (id) ON accounts TO PUBLIC;
 
 INSERT INTO accounts (id, writer, friends) SELECT n * abs(n) * 9973, n & 1, ARRAY[n] FROM generate_series(-200, 200) AS n WHERE n <> 0;
 INSERT INTO entries (account, year) SELECT id, year FROM accounts, generate_series(2025, 2026) AS year ORDER BY 1, 2;
-INSERT INTO tags SELECT id, id FROM accounts;
+INSERT INTO tags SELECT id, id AS again FROM accounts;
 
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS
     'BEGIN INSERT INTO audit VALUES (tg_table_name, tg_op || tg_level); RETURN NULL; END';
