@@ -3147,7 +3147,10 @@ CREATE FUNCTION _idmint_integer_keys(tbl regclass) RETURNS SETOF name STABLE LAN
         UNION ALL
         SELECT CASE WHEN attnum = ANY (partattrs) THEN 3 ELSE 2 END, attname
           FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) LEFT JOIN pg_partitioned_table ON partrelid = tbl
-         WHERE (conrelid, contype) = (tbl, 'p') AND @extschema@._idmint_base_type(tbl, attname) = ANY ('{smallint, integer, bigint}'::regtype[])
+         WHERE (conrelid, contype) = (tbl, 'p')
+           -- The planner may try this on any column first, and a system column would be an error.
+           AND CASE WHEN attnum = ANY (conkey)
+                    THEN @extschema@._idmint_base_type(tbl, attname) = ANY ('{smallint, integer, bigint}'::regtype[]) END
     ) AS keys (rank, col) ORDER BY rank FETCH FIRST ROW WITH TIES
 $$;
 COMMENT ON FUNCTION _idmint_integer_keys(regclass) IS 'internal: the columns that idmint_widen takes for a table''s key';
