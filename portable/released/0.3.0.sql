@@ -3251,7 +3251,7 @@ COMMENT ON FUNCTION _idmint_widen_reserve(regclass[]) IS 'internal: keeps vacuum
 -- All the waits share one timeout. Applications lock parents and children in either order, so the order here varies too.
 CREATE FUNCTION _idmint_widen_lock(relations regclass[]) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    patience constant interval := current_setting('idmint_widen.lock_timeout');
+    patience constant interval := current_setting('idmint_widen.lock_timeout')::interval;
     direction constant integer := CASE WHEN random() < 0.5 THEN 1 ELSE -1 END;
     deadline constant timestamptz := clock_timestamp() + patience;
     rel regclass;
@@ -4711,9 +4711,7 @@ BEGIN
     LOOP
         IF tick >= ticks.unsettled THEN
             first := @extschema@._idmint_recent_id(tick, ticks);
-            IF first IS NOT NULL THEN
-                RETURN first;
-            END IF;
+            EXIT WHEN first IS NOT NULL;
         END IF;
         first := ticks.first_id | (tick << ticks.tick_shift);
         EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT 1', ticks.col, ticks.root)
@@ -4728,10 +4726,12 @@ BEGIN
             IF highest - coalesce(lowest, first) >= 16 * ticks.step OR tick > wanted AND lowest IS NULL THEN
                 PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255), ARRAY[tbl::bigint, wanted, tick, coalesce(highest, first)]::text, false);
             END IF;
-            RETURN first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
+            first := first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
+            EXIT;
         END IF;
         lowest := NULL;
     END LOOP;
+    RETURN first;
 END
 $$;
 COMMENT ON FUNCTION idmint_id_at(regclass, name, timestamptz)

@@ -9,7 +9,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use pg_test::{Pooler, Server, Session, Stop, portable_script};
 
-use crate::load::{Ledger, Load};
+use crate::load::{Ledger, Load, meanwhile};
 use crate::portable_update::released;
 use crate::soak::{FAULTS, Run};
 
@@ -78,11 +78,19 @@ impl Writer {
         for _ in 0..self.random.u8(..3) {
             let offset = self.step();
             self.server.set_clock(offset);
-            let mut impatient = self.connect();
-            impatient.run(&format!("SET statement_timeout = {}", self.random.u8(1..30)));
-            impatient.refused(
-                "SELECT count(sonyflake_generate()) FROM (SELECT generate_series(1, 1e9)) AS n",
-                "57014",
+            // No timeout: its signal handler reads the clock, which libfaketime does not do safely.
+            let (mut impatient, mut other) = (self.connect(), self.connect());
+            let cancel =
+                format!("SELECT pg_cancel_backend({})", impatient.int("SELECT pg_backend_pid()"));
+            let patience = Duration::from_millis(self.random.u64(1..30));
+            let endless =
+                "SELECT count(sonyflake_generate()) FROM (SELECT generate_series(1, 1e9)) AS n";
+            meanwhile(
+                || {
+                    other.run(&cancel);
+                    sleep(patience);
+                },
+                || impatient.refused(endless, "57014"),
             );
             add("clock steps under load, each with a cancel", 1);
             sleep(Duration::from_millis(self.random.u64(..100)));

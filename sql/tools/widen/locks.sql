@@ -16,7 +16,7 @@ COMMENT ON FUNCTION _idmint_widen_reserve(regclass[]) IS 'internal: keeps vacuum
 -- All the waits share one timeout. Applications lock parents and children in either order, so the order here varies too.
 CREATE FUNCTION _idmint_widen_lock(relations regclass[]) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    patience constant interval := current_setting('idmint_widen.lock_timeout');
+    patience constant interval := current_setting('idmint_widen.lock_timeout')::interval;
     direction constant integer := CASE WHEN random() < 0.5 THEN 1 ELSE -1 END;
     deadline constant timestamptz := clock_timestamp() + patience;
     rel regclass;
