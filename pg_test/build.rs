@@ -19,6 +19,8 @@ fn main() {
     for name in ["citus", "hypopg", "pglogical", "plpgsql_check", "timescaledb"] {
         flag(name, extensions.iter().any(|folder| folder.join(format!("{name}.control")).exists()));
     }
+    let system = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
+    flag("debian", system.lines().any(|line| line == "ID=debian"));
     println!("cargo::rerun-if-changed=../../shared");
     flag("vectors", Path::new("../../shared").is_dir());
 }

@@ -78,6 +78,7 @@ unreleased_server() {
 # Unpacks Rails 7.2 from Debian 13 into target/rails. The Rails of Debian 12 has no generated columns, but brings what it needs.
 need_rails() {
     local root=$TARGET/rails mirror package
+    grep -qx ID=debian /etc/os-release || return 0
     need_packages ruby-activerecord ruby-railties ruby-connection-pool ruby-pg debian-archive-keyring
     [[ ! -e $root/.complete ]] || return 0
     say "unpacking Rails into $root"

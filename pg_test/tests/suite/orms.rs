@@ -10,7 +10,7 @@ use pg_test::{Edition, Server, both_editions, output, project};
 use crate::clients::{PYTEST, node, python};
 use crate::docs::{blocks, page, set_up};
 
-both_editions!(django, rails, sqlalchemy, drizzle);
+both_editions!(django, sqlalchemy, drizzle);
 
 /// A server with the database `shop` of the role `app`, and a template for its tests, as the guide says.
 fn server(edition: Edition) -> Server {
@@ -74,7 +74,13 @@ fn django(edition: Edition) {
     manage("makemigrations --check --dry-run");
 }
 
-fn rails(edition: Edition) {
+#[test]
+#[cfg_attr(not(debian), ignore = "skipped: Rails comes from Debian")]
+fn rails() {
+    [Edition::Native, Edition::Portable].into_iter().for_each(rails_on);
+}
+
+fn rails_on(edition: Edition) {
     let server = server(edition);
     output(program(&server, "cp").args(["-r", "rails_shop"]).arg(server.path("")));
     let unpacked = format!("{}/../rails/usr", env!("CARGO_TARGET_TMPDIR"));
