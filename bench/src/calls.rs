@@ -14,9 +14,9 @@ const RANDOM_UUID: &str = "gen_random_uuid()";
 const OSSP_V1: &str = "uuid_generate_v1()";
 const OSSP_V5: &str = "uuid_generate_v5(uuid, name)";
 /// Its ticks never fill, so that it never leads the clock. Neither does a generator in an INSERT.
-const SNOWFLAKE: &str = "snowflake_nextval('mastodon')";
+const SNOWFLAKE: &str = "snowflake_generate('mastodon')";
 const SQIDS: &str = "sqids_encode(numbers)";
-const UUID_V7: &str = "uuidv7_nextval()";
+const UUID_V7: &str = "uuidv7_generate()";
 
 /// Arguments come from columns, so that the planner cannot work a call out once for all rows.
 const INPUTS: &str = r#"
@@ -30,7 +30,7 @@ const INPUTS: &str = r#"
            id_mask_bigint(id, key()) AS token, tsid_encode(id) AS tsid, object, xid_encode(object) AS xid,
            ksuid_generate() AS ksuid, uuid_encode(uuid, 'base58') AS base58, ARRAY[id] AS numbers,
            uuidv7_mask(uuid, short_key()) AS masked
-      FROM snowflake_nextval() AS id, uuidv7_nextval() AS uuid, objectid_nextval() AS object"#;
+      FROM snowflake_generate() AS id, uuidv7_generate() AS uuid, objectid_generate() AS object"#;
 
 pub fn run(server: &Server) {
     let cases: &[(&str, &[&str])] = &[
@@ -38,7 +38,7 @@ pub fn run(server: &Server) {
         (NEXTVAL, &[]),
         (CLOCK, &[]),
         (SNOWFLAKE, &[NEXTVAL, CLOCK]),
-        ("objectid_nextval()", &[NEXTVAL, CLOCK]),
+        ("objectid_generate()", &[NEXTVAL, CLOCK]),
         ("snowflake_timestamp(id)", &[CLOCK]),
         ("uuid_timestamp(uuid)", &[CLOCK]),
         (native_uuid(), &[]),

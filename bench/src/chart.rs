@@ -13,7 +13,7 @@ pub fn write(bars: &[(&str, f64)]) {
     );
     for (i, (call, nanos)) in bars.iter().enumerate() {
         let (top, width) = (40 + 30 * i, nanos / longest * 410.0);
-        let colour = if call.contains("_nextval") { "#1a7f5a" } else { "#9aa3ad" };
+        let colour = if call.contains("_generate") { "#1a7f5a" } else { "#9aa3ad" };
         let (line, end) = (top + 16, width + 238.0);
         svg += &format!(
             r#"<text x="222" y="{line}" text-anchor="end">{call}</text><rect x="230" y="{top}" width="{width:.0}" height="22" fill="{colour}"/><text x="{end:.0}" y="{line}">{nanos:.0}</text>

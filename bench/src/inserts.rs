@@ -12,7 +12,7 @@ pub fn run(server: &Server) {
     // A name, the columns up to the key, and the case that it is compared with.
     let cases = [
         (("`bigserial`", "id bigserial"), 0),
-        (("`snowflake_nextval()`", "id bigint DEFAULT snowflake_nextval()"), 0),
+        (("`snowflake_generate()`", "id bigint DEFAULT snowflake_generate()"), 0),
         (
             (
                 "`bigserial` and an indexed `created_at`",
@@ -21,11 +21,11 @@ pub fn run(server: &Server) {
             1,
         ),
         ((&native[0], &native[1]), 0),
-        (("`uuidv7_nextval()`", "id uuid DEFAULT uuidv7_nextval()"), 3),
+        (("`uuidv7_generate()`", "id uuid DEFAULT uuidv7_generate()"), 3),
         (("`ulid`", "id ulid DEFAULT ulid_generate()"), 4),
         (("a TypeID as `text`", "id text DEFAULT typeid_generate('user')"), 0),
         (("`typeid`", "id typeid DEFAULT typeid_generate('user')"), 6),
-        (("`objectid`", "id objectid DEFAULT objectid_nextval()"), 0),
+        (("`objectid`", "id objectid DEFAULT objectid_generate()"), 0),
         (("`uuidv4()`", "id uuid DEFAULT public.uuidv4()"), 0),
     ];
     let (mut session, mut sizes) = (server.connect(), Vec::new());
@@ -46,7 +46,7 @@ pub fn run(server: &Server) {
     server.database_of("owner", "native");
     for clients in [1, 8] {
         let load = Load { database: "native", clients, prepared: true, turns: 11 };
-        load.compare(server, "pgbench INSERT", &["snowflake_nextval()"]);
+        load.compare(server, "pgbench INSERT", &["snowflake_generate()"]);
     }
 }
 

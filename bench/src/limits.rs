@@ -27,9 +27,9 @@ fn pause() {
 /// The allowance for a burst is used up first, so what remains is the format's own pace.
 fn sustained(session: &mut Session) {
     for (call, ceiling) in [
-        ("snowflake_nextval()", 4_096_000),
-        ("sonyflake_nextval()", 25_600),
-        ("uuidv7_nextval()", 4_096_000),
+        ("snowflake_generate()", 4_096_000),
+        ("sonyflake_generate()", 25_600),
+        ("uuidv7_generate()", 4_096_000),
     ] {
         let sql = calls(call, 2 * ceiling);
         session.run(&sql);
@@ -43,7 +43,7 @@ fn after_a_pause(session: &mut Session) {
     let mut sample = |_| {
         pause();
         session.run("BEGIN");
-        let times = [(); 2].map(|()| time(session, "SELECT snowflake_nextval()"));
+        let times = [(); 2].map(|()| time(session, "SELECT snowflake_generate()"));
         session.run("COMMIT");
         times
     };
@@ -58,7 +58,7 @@ fn memory(server: &Server) {
     let pid = session.int("SELECT pg_backend_pid()");
     let [small, large] = [1_000_000, 10_000_000].map(|count| {
         session.run(&format!("SELECT count(*) FROM (SELECT snowflake_batch({count})) AS ids"));
-        session.run(&calls("uuidv7_nextval()", count));
+        session.run(&calls("uuidv7_generate()", count));
         private_kb(pid).unwrap()
     });
     row(

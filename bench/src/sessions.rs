@@ -19,7 +19,7 @@ fn two_at_once(server: &Server) {
     const CALLS: u32 = 2_000_000;
     let mut sessions = [server.connect(), server.connect()];
     sessions[0].run("CREATE SEQUENCE shared");
-    let seconds = best_of(5, &["snowflake_nextval('mastodon')", "nextval('shared')"], |call| {
+    let seconds = best_of(5, &["snowflake_generate('mastodon')", "nextval('shared')"], |call| {
         let start = Instant::now();
         thread::scope(|scope| {
             for session in &mut sessions {
@@ -43,13 +43,13 @@ fn beside_bursts(server: &Server) {
             scope.spawn(|| {
                 let mut session = server.connect();
                 while !done.load(SeqCst) {
-                    session.run(&calls("sonyflake_nextval()", 5000));
+                    session.run(&calls("sonyflake_generate()", 5000));
                 }
             });
         }
         let waits = (0..200).map(|_| {
             thread::sleep(Duration::from_millis(23));
-            time(&mut session, "SELECT sonyflake_nextval()")
+            time(&mut session, "SELECT sonyflake_generate()")
         });
         let worst = waits.fold(0.0, f64::max);
         done.store(true, SeqCst);
@@ -59,7 +59,7 @@ fn beside_bursts(server: &Server) {
 }
 
 fn new_connection(server: &Server) {
-    let first_queries = ["SELECT snowflake_nextval()", "SELECT nextval('shared')"];
+    let first_queries = ["SELECT snowflake_generate()", "SELECT nextval('shared')"];
     let seconds = best_of(100, &first_queries, |sql| time(&mut server.connect(), sql));
     let against = format!("{:.2} ms for `nextval`", seconds[1] * 1e3);
     row("a new connection's first ID", &format!("{:.2} ms", seconds[0] * 1e3), &against);
