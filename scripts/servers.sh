@@ -66,7 +66,7 @@ unreleased_server() {
         for package in "$root"/apt/{,archives/}*.deb; do dpkg-deb --extract "$package" "$root"; done
         rm -rf "$root/apt"
         loader=$(find "$root/usr/lib" -name 'ld-linux*.so.*' -type f)
-        for package in "$bin"/*; do
+        for package in "$bin"/* "$bin"/../lib/pgxs/src/test/regress/pg_regress; do
             [[ $(head -c 2 "$package") == '#!' ]] ||
                 patchelf --set-interpreter "$loader" --force-rpath --set-rpath "$(dirname "$loader")" "$package"
         done

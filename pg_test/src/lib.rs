@@ -68,3 +68,12 @@ pub fn assert_same(found: &[String], expected: &[String]) {
         |lines: &[String]| lines[line.saturating_sub(3)..lines.len().min(line + 4)].join("\n");
     assert!(found == expected, "found:\n{}\n\nexpected:\n{}", around(found), around(expected));
 }
+
+/// The oddest value of `standard_conforming_strings` that the server under test allows.
+pub fn odd_strings() -> &'static str {
+    if major() < 19 {
+        "standard_conforming_strings = off"
+    } else {
+        "standard_conforming_strings = on"
+    }
+}

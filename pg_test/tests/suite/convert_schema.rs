@@ -48,7 +48,10 @@ fn dump(server: &Server) -> String {
 fn all_that_depends_on_the_keys_comes_back_as_it_was(edition: Edition) {
     for settings in [
         "",
-        "SET quote_all_identifiers = on; SET standard_conforming_strings = off; SET datestyle = SQL",
+        &format!(
+            "SET quote_all_identifiers = on; SET {}; SET datestyle = SQL",
+            pg_test::odd_strings()
+        ),
     ] {
         let (server, mut owner) = library(edition, settings);
         let (before, report) = (dump(&server), owner.text("TABLE busiest"));

@@ -50,7 +50,7 @@ fn an_owner_installs_it_in_any_schema_and_restores_a_dump() {
 
 #[test]
 fn the_tools_work_under_odd_settings_and_their_schema_keeps_its_name() {
-    let server = Server::start("quote_all_identifiers = on\nstandard_conforming_strings = off");
+    let server = Server::start(&format!("quote_all_identifiers = on\n{}", pg_test::odd_strings()));
     let mut owner = server.database_of("owner", "shop");
     owner.run(r#"DROP EXTENSION idmint; CREATE SCHEMA "ids (new)"; CREATE EXTENSION idmint SCHEMA "ids (new)""#);
     exercise(&mut owner, r#""ids (new)""#);

@@ -16,8 +16,9 @@ const NARROW: &str = "
      WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm') AND relname !~ '^_?idmint' AND atttypid = ANY ('{int2, int4, int4[]}'::regtype[])";
 
 fn every_kind_of_dependent_object_comes_back_as_it_was(edition: Edition) {
-    let odd = "ALTER ROLE owner SET quote_all_identifiers = on; ALTER ROLE owner SET standard_conforming_strings = off;
-               ALTER ROLE owner SET datestyle = SQL; ALTER ROLE owner SET default_transaction_isolation = serializable";
+    let strings = pg_test::odd_strings();
+    let odd = &*format!("ALTER ROLE owner SET quote_all_identifiers = on; ALTER ROLE owner SET {strings};
+               ALTER ROLE owner SET datestyle = SQL; ALTER ROLE owner SET default_transaction_isolation = serializable");
     for settings in ["", odd] {
         let (server, mut owner) = library(edition, settings);
         let arguments = format!("{TABLES}, '{{shelves.book_ids, \" Remarks . THING_ID \"}}'");
