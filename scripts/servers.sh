@@ -99,7 +99,7 @@ asserting_server() {
     root=$CACHE/postgresql-$major-asserts
     if [[ ! -e $root/.complete ]]; then
         say "building PostgreSQL $major with assertions in $root, which takes some minutes"
-        need_packages gcc libc6-dev make bison flex bzip2 liblz4-dev libicu-dev pkg-config zlib1g-dev
+        need_packages gcc libc6-dev make bison flex bzip2 liblz4-dev libicu-dev pkg-config zlib1g-dev uuid-dev libssl-dev
         mirror=$(debian_mirror)
         rm -rf "$root"
         mkdir -p "$root/source"
@@ -110,7 +110,7 @@ asserting_server() {
         (
             cd "$root/source"
             tar -xf ./*.orig.tar.* --strip-components=1
-            ./configure --prefix="$root" --enable-cassert --with-icu --with-lz4 --without-readline CFLAGS=-Og
+            ./configure --prefix="$root" --enable-cassert --with-icu --with-lz4 --with-uuid=e2fs --with-openssl --without-readline CFLAGS=-Og
             MAKEFLAGS='' MAKELEVEL=0 make -j "$(nproc)" install-world-bin
         ) >"$root/build.log" 2>&1 || die "the build failed: see $root/build.log"
         rm -rf "$root/source"
