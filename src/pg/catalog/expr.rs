@@ -2,6 +2,10 @@
 
 use std::ffi::c_void;
 
+#[cfg(any(feature = "pg14", feature = "pg15"))]
+use pg_sys::expression_tree_mutator as mutate;
+#[cfg(not(any(feature = "pg14", feature = "pg15")))]
+use pg_sys::expression_tree_mutator_impl as mutate;
 use pgrx::pg_guard;
 use pgrx::pg_sys::{self, BoolExprType, List, Node, Oid};
 
@@ -212,7 +216,7 @@ impl Expr {
                     std::mem::transmute::<Mutator, unsafe extern "C-unwind" fn() -> _>(again);
                 match new {
                     Some(new) if new.is_of(Expr(node).type_oid()) => new.0,
-                    _ => pg_sys::expression_tree_mutator(node, Some(again), replace),
+                    _ => mutate(node, Some(again), replace),
                 }
             }
         }
