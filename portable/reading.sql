@@ -90,3 +90,15 @@ EXCEPTION
     WHEN lock_not_available THEN RETURN QUERY SELECT NULL::timestamptz, 'locked';
 END
 $$;
+
+-- It is planned for each call, since a statement that was prepared by name can be swapped for another.
+CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    highest bigint;
+BEGIN
+    EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT $3', col, tbl)
+       INTO highest USING low, high, 1::bigint;
+    RETURN highest;
+END
+$$;

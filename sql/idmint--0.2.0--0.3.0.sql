@@ -1181,6 +1181,10 @@ CREATE OR REPLACE FUNCTION _idmint_batch_size(count integer) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'batch_size_wrapper';
 COMMENT ON FUNCTION _idmint_batch_size(integer) IS 'internal: count, unless it is negative or too large';
 
+CREATE OR REPLACE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'highest_key_wrapper';
+COMMENT ON FUNCTION _idmint_highest_key(regclass, name, bigint, bigint) IS 'internal: a column''s highest key from low to high';
+
 CREATE OR REPLACE FUNCTION _idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
 COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)
@@ -4641,6 +4645,14 @@ CREATE OR REPLACE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) R
     RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
+-- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
+CREATE OR REPLACE FUNCTION _idmint_default_changes() RETURNS text
+    RETURN CASE WHEN pg_catalog.current_setting('track_counts'::text)::boolean
+                THEN (pg_catalog.pg_stat_get_xact_tuples_inserted('pg_catalog.pg_attrdef'::regclass::oid)
+                      + pg_catalog.pg_stat_get_xact_tuples_deleted('pg_catalog.pg_attrdef'::regclass::oid))::text
+                ELSE pg_catalog.gen_random_uuid()::text END;
+COMMENT ON FUNCTION _idmint_default_changes() IS 'internal: a value that changes when this transaction sets or drops a default';
+
 -- A unique index sees the rows of open transactions. Without one, their IDs can be of any time since they began.
 CREATE OR REPLACE FUNCTION _idmint_oldest_writer(ticks idmint_ticks) RETURNS timestamptz LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT pg_stat_clear_snapshot() WHERE NOT ticks.is_unique;
@@ -4727,7 +4739,7 @@ COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks)
 CREATE OR REPLACE FUNCTION idmint_id_at(tbl regclass, col name, at timestamptz) RETURNS bigint STRICT LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    stamp constant text := concat_ws(' ', col, current_user, (SELECT max(oid) FROM pg_attrdef WHERE adrelid = tbl));
+    stamp constant text := concat_ws(' ', col, current_user, @extschema@._idmint_default_changes());
     ticks @extschema@.idmint_ticks := nullif(current_setting('idmint_id_at.table_' || tbl::oid, true), '')::@extschema@.idmint_ticks;
     wanted bigint;
     tick bigint;
@@ -4758,8 +4770,7 @@ BEGIN
             EXIT WHEN first IS NOT NULL;
         END IF;
         first := ticks.first_id | (tick << ticks.tick_shift);
-        EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT 1', ticks.col, ticks.root)
-           INTO highest USING greatest(first, lowest), first + ticks.span;
+        highest := @extschema@._idmint_highest_key(ticks.root, ticks.col, greatest(first, lowest), first + ticks.span);
         IF highest IS NULL AND lowest IS NOT NULL THEN
             -- The rows that led here are gone.
             tick := wanted;

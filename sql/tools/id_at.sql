@@ -24,7 +24,7 @@ COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks)
 CREATE FUNCTION idmint_id_at(tbl regclass, col name, at timestamptz) RETURNS bigint STRICT LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    stamp constant text := concat_ws(' ', col, current_user, (SELECT max(oid) FROM pg_attrdef WHERE adrelid = tbl));
+    stamp constant text := concat_ws(' ', col, current_user, @extschema@._idmint_default_changes());
     ticks @extschema@.idmint_ticks := nullif(current_setting('idmint_id_at.table_' || tbl::oid, true), '')::@extschema@.idmint_ticks;
     wanted bigint;
     tick bigint;
@@ -55,8 +55,7 @@ BEGIN
             EXIT WHEN first IS NOT NULL;
         END IF;
         first := ticks.first_id | (tick << ticks.tick_shift);
-        EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT 1', ticks.col, ticks.root)
-           INTO highest USING greatest(first, lowest), first + ticks.span;
+        highest := @extschema@._idmint_highest_key(ticks.root, ticks.col, greatest(first, lowest), first + ticks.span);
         IF highest IS NULL AND lowest IS NOT NULL THEN
             -- The rows that led here are gone.
             tick := wanted;

@@ -12,6 +12,14 @@ CREATE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigi
     RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
+-- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
+CREATE FUNCTION _idmint_default_changes() RETURNS text
+    RETURN CASE WHEN pg_catalog.current_setting('track_counts'::text)::boolean
+                THEN (pg_catalog.pg_stat_get_xact_tuples_inserted('pg_catalog.pg_attrdef'::regclass::oid)
+                      + pg_catalog.pg_stat_get_xact_tuples_deleted('pg_catalog.pg_attrdef'::regclass::oid))::text
+                ELSE pg_catalog.gen_random_uuid()::text END;
+COMMENT ON FUNCTION _idmint_default_changes() IS 'internal: a value that changes when this transaction sets or drops a default';
+
 -- A unique index sees the rows of open transactions. Without one, their IDs can be of any time since they began.
 CREATE FUNCTION _idmint_oldest_writer(ticks idmint_ticks) RETURNS timestamptz LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT pg_stat_clear_snapshot() WHERE NOT ticks.is_unique;

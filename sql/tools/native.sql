@@ -37,6 +37,10 @@ CREATE FUNCTION _idmint_batch_size(count integer) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'batch_size_wrapper';
 COMMENT ON FUNCTION _idmint_batch_size(integer) IS 'internal: count, unless it is negative or too large';
 
+CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'highest_key_wrapper';
+COMMENT ON FUNCTION _idmint_highest_key(regclass, name, bigint, bigint) IS 'internal: a column''s highest key from low to high';
+
 CREATE FUNCTION _idmint_newest_id(tbl regclass, attnum smallint, layout id_layout) RETURNS timestamptz
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
 COMMENT ON FUNCTION _idmint_newest_id(regclass, smallint, id_layout)

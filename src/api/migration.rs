@@ -2,7 +2,7 @@
 
 use ids::{Layout, ObjectId, UnixMicros};
 
-use crate::pg::{self, Oid, OrReport, Tree, Whole, export};
+use crate::pg::{self, Name, Oid, OrReport, Tree, Whole, export};
 
 fn flake_next_after(
     previous: Option<i64>,
@@ -33,9 +33,13 @@ fn time_is_served(table: Oid, column: i16) -> Option<bool> {
     pg::is_served(table, column)
 }
 
+fn highest_key(table: Oid, Name(column): Name, low: i64, high: i64) -> Option<i64> {
+    pg::highest_key(table, column, low, high)
+}
+
 fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
     pg::run_as_owner(table, statement)
 }
 
-export!(default_layout, other_layout, time_is_served, run_as_owner);
+export!(default_layout, other_layout, time_is_served, highest_key, run_as_owner);
 export!(flake_next_after, objectid_at, batch_size);

@@ -17,13 +17,14 @@ pub use pgrx::pg_sys::Oid;
 
 pub use catalog::defaults::{default_layout, other_layout};
 pub use catalog::expr::Tree;
+pub use catalog::highest::highest_key;
 pub use catalog::newest::{Unread, newest_id};
 pub use catalog::rights::{require_superuser, run_as_owner};
 pub use fmgr::calendar::{Gregorian, NamedZone};
 pub(crate) use fmgr::call::export;
 pub use fmgr::call::{Call, Function, guarded};
 pub use fmgr::dates::{in_time_zone, midnight_of, start_of_date};
-pub use fmgr::datum::{Message, Numbers, Printed, Text, Unicode, Whole};
+pub use fmgr::datum::{Message, Name, Numbers, Printed, Text, Unicode, Whole};
 pub use fmgr::encoding::utf8;
 pub use fmgr::hashing::{hash, hash_extended};
 pub use fmgr::rows::Field;

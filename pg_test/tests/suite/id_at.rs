@@ -55,6 +55,29 @@ fn the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it(edition: Editi
     assert!((3000..4500).contains(&scans), "{scans}");
 }
 
+fn a_search_that_was_made_before_follows_names_rights_and_partitions(edition: Edition) {
+    let (_server, mut owner) = shop(edition);
+    let import = |table: &str| {
+        format!(
+            "INSERT INTO {table} SELECT idmint_id_at('{table}', 'id', {NOON}) FROM generate_series(1, 10) RETURNING id"
+        )
+    };
+    let first = owner.ints(&import("t"));
+    owner.run(
+        r#"ALTER TABLE t RENAME TO "Old one";
+           CREATE TABLE t (id snowflake PRIMARY KEY) PARTITION BY RANGE (id);
+           CREATE TABLE early PARTITION OF t FOR VALUES FROM (MINVALUE) TO (100);
+           CREATE TABLE late PARTITION OF t FOR VALUES FROM (100) TO (MAXVALUE)"#,
+    );
+    assert_eq!(owner.ints(&import(r#""Old one""#))[0], first[9] + 1);
+    assert_eq!(owner.ints(&import("t")), first);
+
+    owner.run(r#"REVOKE SELECT ON "Old one" FROM owner"#);
+    owner.refused(r#"SELECT _idmint_highest_key('"Old one"', 'id', 0, 1)"#, "42501");
+    owner.run("BEGIN; SELECT _idmint_highest_key('t', 'id', 200, 300) FROM generate_series(1, 10)");
+    assert!(owner.holds("count(*) = 0 FROM pg_locks WHERE relation = 'early'::regclass"));
+}
+
 fn a_second_session_waits_for_the_first(edition: Edition) {
     let (server, mut first) = shop(edition);
     let (mut second, mut stale) = (server.connect_as(OWNER), server.connect_as(OWNER));
@@ -142,11 +165,16 @@ fn it_needs_to_see_every_row_and_to_know_the_layout(edition: Edition) {
     assert!(app.refused(&insert(NOON), "42501").message().contains("row security"));
     assert_eq!(owner.int(&insert(NOON)), id + 1);
 
-    let changed = owner.ints(&format!(
-        "{0}; ALTER TABLE t ALTER id SET DEFAULT snowflake_generate('discord'); {0}",
-        insert(NOON)
-    ));
-    assert_eq!(changed[1], owner.int(&format!("SELECT snowflake_make({NOON}, 3, 0, 'discord')")));
+    let mut admin = server.connect_as("dbname=shop");
+    for (counts, layout) in [("off", "sonyflake"), ("on", "discord")] {
+        let changed = admin.ints(&format!(
+            "SET track_counts = {counts}; SET ROLE owner; {0};
+             ALTER TABLE t ALTER id SET DEFAULT snowflake_generate('{layout}'); {0}; RESET ROLE",
+            insert(NOON)
+        ));
+        let first = owner.int(&format!("SELECT snowflake_make({NOON}, 3, 0, '{layout}')"));
+        assert_eq!(changed[1], first, "{layout}");
+    }
     owner.run("CREATE TABLE other (serial bigserial, uuid uuid)");
     for (arguments, sqlstate) in [
         ("'other', 'serial', now()", "55000"),
@@ -159,7 +187,6 @@ fn it_needs_to_see_every_row_and_to_know_the_layout(edition: Edition) {
     ] {
         owner.refused(&format!("SELECT idmint_id_at({arguments})"), sqlstate);
     }
-    let mut admin = server.connect_as("dbname=shop");
     admin.run(
         "CREATE FUNCTION own(bigint) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN true; END';
          CREATE INDEX ON t (id) WHERE own(1); ALTER FUNCTION own OWNER TO app; ALTER TABLE t OWNER TO app",
@@ -171,6 +198,7 @@ fn it_needs_to_see_every_row_and_to_know_the_layout(edition: Edition) {
 both_editions!(
     ids_follow_the_tick_s_highest_and_go_on_into_later_ticks,
     the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it,
+    a_search_that_was_made_before_follows_names_rights_and_partitions,
     a_second_session_waits_for_the_first,
     all_partitions_count_and_unseen_rows_are_not_risked,
     a_recent_time_gets_an_id_from_the_generator,

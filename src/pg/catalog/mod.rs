@@ -6,6 +6,7 @@ pub mod columns;
 pub mod constraints;
 pub mod defaults;
 pub mod expr;
+pub mod highest;
 pub mod newest;
 pub mod replication;
 pub mod rights;

@@ -20,6 +20,9 @@ pub type Text<'a> = &'a [u8];
 /// A `text` argument of any length.
 pub struct Whole<'a>(pub &'a [u8]);
 
+/// A `name` argument.
+pub struct Name<'a>(pub &'a CStr);
+
 /// A `bigint[]` argument, or `None` if it is too large to look into.
 pub struct Numbers(pub Option<Vec<Option<i64>>>);
 
@@ -161,6 +164,13 @@ value!(Interval, |by| {
 
 fixed_width!(ObjectId);
 fixed_width!(Uuid);
+
+impl<'call> Argument<'call> for Name<'call> {
+    unsafe fn from_datum(datum: Datum) -> Self {
+        // SAFETY: the caller promises a name, which ends in a zero byte.
+        Self(unsafe { CStr::from_ptr(datum.cast_mut_ptr()) })
+    }
+}
 
 impl<'call, T> Argument<'call> for Internal<'call, T> {
     unsafe fn from_datum(datum: Datum) -> Self {
