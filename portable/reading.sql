@@ -91,14 +91,25 @@ EXCEPTION
 END
 $$;
 
--- It is planned for each call, since a statement that was prepared by name can be swapped for another.
+-- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names, so
+-- the text is checked at each call.
 CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    kept constant text := 'idmint_' || to_hex(hashoid(tbl) & 15);
+    preparation constant text :=
+        format('PREPARE %s (int8, int8) AS SELECT %I::int8 FROM %s t WHERE %2$I BETWEEN $1 AND $2 ORDER BY t.%2$I DESC LIMIT 1', kept, col, tbl);
+    prepared text;
     highest bigint;
 BEGIN
-    EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT $3', col, tbl)
-       INTO highest USING low, high, 1::bigint;
+    SELECT statement INTO prepared FROM pg_prepared_statements WHERE name = kept;
+    IF prepared IS DISTINCT FROM preparation THEN
+        IF FOUND THEN
+            EXECUTE 'DEALLOCATE ' || kept;
+        END IF;
+        EXECUTE preparation;
+    END IF;
+    EXECUTE format('EXECUTE %s (%s, %s)', kept, low, high) INTO highest;
     RETURN highest;
 END
 $$;

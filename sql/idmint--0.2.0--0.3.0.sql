@@ -4642,7 +4642,7 @@ COMMENT ON PROCEDURE idmint_backfill(regclass, name, name, integer, id_layout, i
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
 CREATE OR REPLACE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigint IMMUTABLE
-    RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
+    RETURN (extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric)::bigint / ticks.tick_us;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
 -- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
@@ -4725,7 +4725,7 @@ BEGIN
         RETURN generated;
     ELSIF tick >= @extschema@._idmint_tick_of(@extschema@._idmint_oldest_writer(ticks), ticks) THEN
         RAISE object_in_use USING
-            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root),
+            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root::regclass),
             DETAIL = format('No unique index on "%s" alone would catch a repeat.', ticks.col), HINT = 'Try again when it has ended.';
     END IF;
     RETURN NULL;
@@ -4760,7 +4760,7 @@ BEGIN
     wanted := @extschema@._idmint_tick_of(at, ticks);
     trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
     tick := wanted;
-    IF trail[:2] = ARRAY[tbl::bigint, wanted] THEN
+    IF trail[1] = tbl::bigint AND trail[2] = wanted THEN
         tick := trail[3];
         lowest := trail[4];
     END IF;

@@ -1092,14 +1092,25 @@ EXCEPTION
 END
 $$;
 
--- It is planned for each call, since a statement that was prepared by name can be swapped for another.
+-- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names, so
+-- the text is checked at each call.
 CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    kept constant text := 'idmint_' || to_hex(hashoid(tbl) & 15);
+    preparation constant text :=
+        format('PREPARE %s (int8, int8) AS SELECT %I::int8 FROM %s t WHERE %2$I BETWEEN $1 AND $2 ORDER BY t.%2$I DESC LIMIT 1', kept, col, tbl);
+    prepared text;
     highest bigint;
 BEGIN
-    EXECUTE format('SELECT %1$I FROM %2$s WHERE %1$I BETWEEN $1 AND $2 ORDER BY 1 DESC LIMIT $3', col, tbl)
-       INTO highest USING low, high, 1::bigint;
+    SELECT statement INTO prepared FROM pg_prepared_statements WHERE name = kept;
+    IF prepared IS DISTINCT FROM preparation THEN
+        IF FOUND THEN
+            EXECUTE 'DEALLOCATE ' || kept;
+        END IF;
+        EXECUTE preparation;
+    END IF;
+    EXECUTE format('EXECUTE %s (%s, %s)', kept, low, high) INTO highest;
     RETURN highest;
 END
 $$;
@@ -4600,13 +4611,13 @@ COMMENT ON PROCEDURE idmint_backfill(regclass, name, name, integer, id_layout, i
 -- first_id is this node's first ID of the layout's first tick. Its others follow step apart, up to span above it.
 -- No transaction can still bring a generated ID of a tick below unsettled.
 CREATE TYPE idmint_ticks AS (
-    stamp text, root regclass, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
+    stamp text, root oid, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
     first_id bigint, step bigint, span bigint, unsettled bigint
 );
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
 CREATE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigint IMMUTABLE
-    RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
+    RETURN (extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric)::bigint / ticks.tick_us;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
 -- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
@@ -4689,7 +4700,7 @@ BEGIN
         RETURN generated;
     ELSIF tick >= @extschema@._idmint_tick_of(@extschema@._idmint_oldest_writer(ticks), ticks) THEN
         RAISE object_in_use USING
-            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root),
+            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root::regclass),
             DETAIL = format('No unique index on "%s" alone would catch a repeat.', ticks.col), HINT = 'Try again when it has ended.';
     END IF;
     RETURN NULL;
@@ -4724,7 +4735,7 @@ BEGIN
     wanted := @extschema@._idmint_tick_of(at, ticks);
     trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
     tick := wanted;
-    IF trail[:2] = ARRAY[tbl::bigint, wanted] THEN
+    IF trail[1] = tbl::bigint AND trail[2] = wanted THEN
         tick := trail[3];
         lowest := trail[4];
     END IF;

@@ -10,7 +10,7 @@ BEGIN
         RETURN generated;
     ELSIF tick >= @extschema@._idmint_tick_of(@extschema@._idmint_oldest_writer(ticks), ticks) THEN
         RAISE object_in_use USING
-            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root),
+            MESSAGE = format('an open transaction may have put IDs of that time into %s', ticks.root::regclass),
             DETAIL = format('No unique index on "%s" alone would catch a repeat.', ticks.col), HINT = 'Try again when it has ended.';
     END IF;
     RETURN NULL;
@@ -45,7 +45,7 @@ BEGIN
     wanted := @extschema@._idmint_tick_of(at, ticks);
     trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
     tick := wanted;
-    IF trail[:2] = ARRAY[tbl::bigint, wanted] THEN
+    IF trail[1] = tbl::bigint AND trail[2] = wanted THEN
         tick := trail[3];
         lowest := trail[4];
     END IF;

@@ -3,13 +3,13 @@
 -- first_id is this node's first ID of the layout's first tick. Its others follow step apart, up to span above it.
 -- No transaction can still bring a generated ID of a tick below unsettled.
 CREATE TYPE idmint_ticks AS (
-    stamp text, root regclass, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
+    stamp text, root oid, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
     first_id bigint, step bigint, span bigint, unsettled bigint
 );
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
 CREATE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigint IMMUTABLE
-    RETURN pg_catalog.floor(extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric / ticks.tick_us::numeric)::bigint;
+    RETURN (extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric)::bigint / ticks.tick_us;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
 -- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.

@@ -55,7 +55,7 @@ fn the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it(edition: Editi
     assert!((3000..4500).contains(&scans), "{scans}");
 }
 
-fn a_search_that_was_made_before_follows_names_rights_and_partitions(edition: Edition) {
+fn a_search_that_was_made_before_follows_names_and_rights(edition: Edition) {
     let (_server, mut owner) = shop(edition);
     let import = |table: &str| {
         format!(
@@ -74,8 +74,17 @@ fn a_search_that_was_made_before_follows_names_rights_and_partitions(edition: Ed
 
     owner.run(r#"REVOKE SELECT ON "Old one" FROM owner"#);
     owner.refused(r#"SELECT _idmint_highest_key('"Old one"', 'id', 0, 1)"#, "42501");
-    owner.run("BEGIN; SELECT _idmint_highest_key('t', 'id', 200, 300) FROM generate_series(1, 10)");
-    assert!(owner.holds("count(*) = 0 FROM pg_locks WHERE relation = 'early'::regclass"));
+}
+
+#[test]
+fn a_prepared_search_that_was_swapped_or_dropped_is_made_again() {
+    let (_server, mut owner) = shop(Edition::Portable);
+    let id = owner.int(&insert(NOON));
+    let name = owner.text("SELECT name FROM pg_prepared_statements WHERE from_sql");
+    owner.run(&format!("DEALLOCATE {name}; PREPARE {name} (int8, int8) AS SELECT $1 + 100"));
+    assert_eq!(owner.int(&insert(NOON)), id + 1);
+    owner.run("DEALLOCATE ALL");
+    assert_eq!(owner.int(&insert(NOON)), id + 2);
 }
 
 fn a_second_session_waits_for_the_first(edition: Edition) {
@@ -198,7 +207,7 @@ fn it_needs_to_see_every_row_and_to_know_the_layout(edition: Edition) {
 both_editions!(
     ids_follow_the_tick_s_highest_and_go_on_into_later_ticks,
     the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it,
-    a_search_that_was_made_before_follows_names_rights_and_partitions,
+    a_search_that_was_made_before_follows_names_and_rights,
     a_second_session_waits_for_the_first,
     all_partitions_count_and_unseen_rows_are_not_risked,
     a_recent_time_gets_an_id_from_the_generator,

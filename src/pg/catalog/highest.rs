@@ -14,7 +14,7 @@ static PLANS: Cache<(CString, u32), SPIPlanPtr> = Cache::new();
 /// The highest key from `low` to `high` that a new statement of the caller's would see.
 pub fn highest_key(table: Oid, column: &CStr, low: i64, high: i64) -> Option<i64> {
     let class = class_of(table)?;
-    // A generic plan would lock every partition.
+    // A generic plan would lock every partition at each call.
     let options = if class.relhassubclass { pg_sys::CURSOR_OPT_CUSTOM_PLAN } else { 0 };
     let search = search(&class, column)?;
     let (mut types, mut bounds) = ([pg_sys::INT8OID; 2], [low.into(), high.into()]);
