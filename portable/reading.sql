@@ -91,8 +91,8 @@ EXCEPTION
 END
 $$;
 
--- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names, so
--- the text is checked at each call.
+-- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names,
+-- so the text is checked at each call.
 CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

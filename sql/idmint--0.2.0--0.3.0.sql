@@ -4645,7 +4645,7 @@ CREATE OR REPLACE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) R
     RETURN (extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric)::bigint / ticks.tick_us;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
--- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
+-- Only this transaction can change the default of a table that it has read. If the server keeps no counts, it always may have.
 CREATE OR REPLACE FUNCTION _idmint_default_changes() RETURNS text
     RETURN CASE WHEN pg_catalog.current_setting('track_counts'::text)::boolean
                 THEN (pg_catalog.pg_stat_get_xact_tuples_inserted('pg_catalog.pg_attrdef'::regclass::oid)

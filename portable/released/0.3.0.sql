@@ -1092,8 +1092,8 @@ EXCEPTION
 END
 $$;
 
--- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names, so
--- the text is checked at each call.
+-- Planning the search costs more than all else, so the session keeps up to 16. A caller could prepare other SQL under one of their names,
+-- so the text is checked at each call.
 CREATE FUNCTION _idmint_highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -4620,7 +4620,7 @@ CREATE FUNCTION _idmint_tick_of(at timestamptz, ticks idmint_ticks) RETURNS bigi
     RETURN (extract(EPOCH FROM at - ticks.epoch) * 1000000::numeric)::bigint / ticks.tick_us;
 COMMENT ON FUNCTION _idmint_tick_of(timestamptz, idmint_ticks) IS 'internal: the number of the tick that holds a time';
 
--- Others cannot change the default of a table that this transaction has read. Where its own changes are not counted, any may have been made.
+-- Only this transaction can change the default of a table that it has read. If the server keeps no counts, it always may have.
 CREATE FUNCTION _idmint_default_changes() RETURNS text
     RETURN CASE WHEN pg_catalog.current_setting('track_counts'::text)::boolean
                 THEN (pg_catalog.pg_stat_get_xact_tuples_inserted('pg_catalog.pg_attrdef'::regclass::oid)
