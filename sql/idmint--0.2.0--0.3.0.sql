@@ -29,7 +29,7 @@ END
 $$;
 
 CREATE TYPE idmint_ticks AS (
-    stamp text, root regclass, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
+    stamp text, root oid, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
     first_id bigint, step bigint, span bigint, unsettled bigint
 );
 CREATE OR REPLACE FUNCTION _idmint_keep_schema_name() RETURNS event_trigger
