@@ -7,10 +7,21 @@ use super::bounds::Bounds;
 use super::clause::Clause;
 use super::rel::Rel;
 use crate::pg::catalog::expr::{Expr, Mark};
-use crate::pg::catalog::tree::{items, list_of};
+use crate::pg::catalog::tree::{allocate, items, list_of};
+
+/// Bounds that come from `now()`, each with a copy that has its value at this moment. The server
+/// estimates the copy far sooner, but no plan may test it.
+#[derive(Default)]
+pub struct Guesses(Vec<(Clause, Clause)>);
+
+impl Guesses {
+    pub fn of(&self, clause: Clause) -> Option<Clause> {
+        self.0.iter().find(|(bound, _)| *bound == clause).map(|&(_, guess)| guess)
+    }
+}
 
 /// Makes the estimates of a table's conditions and of their `bounds` agree.
-pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
+pub fn reconcile(rel: Rel, bounds: &[Bounds]) -> Guesses {
     let (known, unknown): (Vec<_>, Vec<_>) =
         bounds.iter().partition(|found| has_statistics(rel, found.subject));
     for Bounds { sources, clauses, .. } in known {
@@ -23,30 +34,38 @@ pub fn reconcile(rel: Rel, bounds: &[Bounds]) {
             }
         }
     }
+    let mut guesses = Guesses::default();
     if !unknown.is_empty() {
         let is_other =
             |clause: &&Clause| unknown.iter().all(|found| !found.sources.contains(clause));
         let others = rel.restrictions().iter().filter(is_other);
         let lent = unknown.iter().flat_map(|found| &found.clauses);
         let lent = lent.filter(|clause| clause.condition().mark() != Some(Mark::Around));
-        lent.clone().for_each(|&clause| _ = estimate_for_now(rel, clause));
-        count_anew(rel, share_of(rel, others.chain(lent).copied()));
+        guesses.0.extend(lent.clone().filter_map(|&clause| Some((clause, guess(rel, clause)?))));
+        let lent = lent.map(|&clause| guesses.of(clause).unwrap_or(clause));
+        count_anew(rel, share_of(rel, others.copied().chain(lent)));
     }
+    guesses
 }
 
-/// Notes the share of a bound that comes from `now()`. The server would start an executor for each
-/// call in it.
-fn estimate_for_now(rel: Rel, clause: Clause) -> Option<Clause> {
+/// Notes the share of a bound that comes from `now()`, for which the server would start an executor
+/// for each call in it, and makes its copy.
+fn guess(rel: Rel, clause: Clause) -> Option<Clause> {
     let condition = clause.condition();
-    let operator = condition.get::<pg_sys::OpExpr>()?.opno;
+    let comparison = *condition.get::<pg_sys::OpExpr>()?;
     let &[key, bound] = condition.arguments() else { return None };
     let function = bound.function().filter(|_| condition.mark().is_some())?;
     let bound = Expr::folded_call(function, &bound.arguments_for_now()?);
-    // SAFETY: the function takes the operands of any comparison in this query.
-    Some(clause.passed_by(unsafe {
-        let operands = list_of([key.node(), bound.node()]);
-        pg_sys::restriction_selectivity(rel.root, operator, operands, pg_sys::InvalidOid, 0)
-    }))
+    // SAFETY: the function takes the operands of any comparison in this query. The copy differs
+    // only in an operand of the same type, which reads no table either.
+    unsafe {
+        let (operator, args) = (comparison.opno, list_of([key.node(), bound.node()]));
+        let share =
+            pg_sys::restriction_selectivity(rel.root, operator, args, pg_sys::InvalidOid, 0);
+        let noted = *clause.passed_by(share).0;
+        let clause = allocate(pg_sys::OpExpr { args, ..comparison }).cast();
+        Some(Clause(allocate(pg_sys::RestrictInfo { clause, ..noted })))
+    }
 }
 
 fn has_statistics(rel: Rel, expr: Expr) -> bool {

@@ -6,7 +6,7 @@ use pgrx::pg_sys::{self, IndexOptInfo, ParamPathInfo, Path};
 
 use super::bounds::{Bounds, join_bounds, own_bounds};
 use super::clause::{Clause, has_bound};
-use super::estimate::reconcile;
+use super::estimate::{Guesses, reconcile};
 use super::order::{Order, orders};
 use super::rel::Rel;
 use super::source::Source;
@@ -40,7 +40,7 @@ impl Offer {
             // SAFETY: the planner looks for this after the hook.
             return unsafe { pg_sys::mark_dummy_rel(rel.info) };
         }
-        reconcile(rel, &self.own);
+        let guesses = reconcile(rel, &self.own);
         // Another extension that has replaced the scan may know of rows that no index does.
         // SAFETY: the list holds paths.
         let mut paths =
@@ -50,8 +50,8 @@ impl Offer {
         }
         let (mut standins, mut others) = (Vec::new(), Vec::new());
         for &index in rel.indexes() {
-            // SAFETY: it is one of the table's.
-            let found = unsafe { self.standins(index) };
+            // SAFETY: it is one of the table's, and `build` reveals the copies.
+            let found = unsafe { self.standins(index, &guesses) };
             // A bitmap can combine any index with the key's.
             others.extend((found.is_empty() && self.lent().next().is_some()).then_some(index));
             standins.extend(found);
@@ -97,8 +97,9 @@ impl Offer {
     }
 
     /// The copies of an `index` that serve a bound or an order.
-    unsafe fn standins(&self, index: *mut IndexOptInfo) -> Vec<Standin> {
-        // SAFETY: the caller passes an index of the table's, whose arrays cover its key columns.
+    unsafe fn standins(&self, index: *mut IndexOptInfo, guesses: &Guesses) -> Vec<Standin> {
+        // SAFETY: the caller passes an index of the table's, whose arrays cover its key columns,
+        // and keeps the guesses.
         unsafe {
             let mut real = *index;
             let place_of = |key: Expr| {
@@ -124,7 +125,7 @@ impl Offer {
             if !has_bounds && orders.is_empty() {
                 return Vec::new();
             }
-            let plain = Standin::new(real, self.clauses_for(index));
+            let plain = Standin::new(real, self.clauses_for(index), guesses);
             let sorted = orders.into_iter().map(|(place, order)| plain.sorted(place, order));
             has_bounds.then_some(plain).into_iter().chain(sorted).collect()
         }

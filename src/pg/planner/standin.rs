@@ -4,6 +4,7 @@ use pgrx::pg_guard;
 use pgrx::pg_sys::{self, Cost, IndexClause, IndexOptInfo, IndexPath, PlannerInfo, Selectivity};
 
 use super::clause::Clause;
+use super::estimate::Guesses;
 use super::order::Order;
 use super::time::TIME_FAMILY;
 use crate::pg::catalog::expr::{Expr, Mark};
@@ -18,6 +19,7 @@ const NO_COLUMN: i32 = pg_sys::MaxHeapAttributeNumber as i32 + 1;
 struct Both {
     seen: IndexOptInfo,
     real: IndexOptInfo,
+    guesses: *const Guesses,
 }
 
 #[derive(Clone, Copy)]
@@ -38,11 +40,14 @@ type Estimator = unsafe extern "C-unwind" fn(
 #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
 impl Standin {
     /// A copy of an `index`, whose scans test these `clauses`.
-    pub fn new(index: IndexOptInfo, clauses: impl IntoIterator<Item = Clause>) -> Self {
+    ///
+    /// # Safety
+    /// `guesses` must stay in place until it and its own copies are revealed.
+    pub unsafe fn new(index: IndexOptInfo, clauses: Vec<Clause>, guesses: &Guesses) -> Self {
         let real = IndexOptInfo { indrestrictinfo: Clause::list(clauses), ..index };
         // SAFETY: the server calls it with these arguments.
         let amcostestimate = unsafe { std::mem::transmute(Some(estimate as Estimator)) };
-        Self(allocate(Both { seen: IndexOptInfo { amcostestimate, ..real }, real }))
+        Self(allocate(Both { seen: IndexOptInfo { amcostestimate, ..real }, real, guesses }))
     }
 
     /// One more copy, of an index that has the key at this `place`. Being sorted by `(…, key)`, it
@@ -53,7 +58,7 @@ impl Standin {
     pub unsafe fn sorted(self, place: usize, order: Order) -> Self {
         // SAFETY: our caller's promise. Two arrays cover all columns, the others the key columns.
         unsafe {
-            let Both { seen, real } = *self.0;
+            let Both { seen, real, guesses } = *self.0;
             let (all, keys, next) = (real.ncolumns as usize, place + 1, place + 1);
             // Conditions on the key must find it at its real place. So that column takes only its
             // order from the time, and the next one has the key's order, and matches nothing.
@@ -84,7 +89,7 @@ impl Standin {
                 amhasgetbitmap: false,
                 ..seen
             };
-            Self(allocate(Both { seen, real }))
+            Self(allocate(Both { seen, real, guesses }))
         }
     }
 
@@ -124,15 +129,19 @@ unsafe extern "C-unwind" fn estimate(
 ) {
     // SAFETY: only a stand-in has this function. The copy of the path outlives the call.
     unsafe {
-        let real = &raw mut (*(*path).indexinfo.cast::<Both>()).real;
+        let both = (*path).indexinfo.cast::<Both>();
+        let (real, guesses) = (&raw mut (*both).real, &*(*both).guesses);
         let is_btree = (*real).relam == pg_sys::BTREE_AM_OID;
         let as_costed = |&clause: &*mut IndexClause| {
-            let condition = Clause((*clause).rinfo).condition();
-            match condition.mark().filter(|_| is_btree) {
-                Some(Mark::EqualTo) => None,
-                Some(Mark::EqualFrom) => Some(as_equality(root, real, clause, condition)),
-                _ => Some(clause),
-            }
+            let bound = Clause((*clause).rinfo);
+            let instead = match bound.condition().mark().filter(|_| is_btree) {
+                Some(Mark::EqualTo) => return None,
+                Some(Mark::EqualFrom) => Some(as_equality(root, real, clause, bound.condition())),
+                Some(_) => guesses.of(bound),
+                None => None,
+            };
+            let with = |own| allocate(IndexClause { indexquals: Clause::list([own]), ..*clause });
+            Some(instead.map_or(clause, with))
         };
         let indexclauses = list_of(items((*path).indexclauses).iter().filter_map(as_costed));
         let mut path = IndexPath { indexinfo: real, indexclauses, ..*path };
@@ -149,14 +158,13 @@ unsafe fn as_equality(
     index: *mut IndexOptInfo,
     clause: *mut IndexClause,
     condition: Expr,
-) -> *mut IndexClause {
+) -> Clause {
     // SAFETY: the caller passes a bound of ours that matches a column of this B-tree.
     unsafe {
         let (key, bound) = (condition.arguments()[0], condition.arguments()[1]);
         let family = *(*index).opfamily.add((*clause).indexcol as _);
         let equal = pg_sys::BTEqualStrategyNumber as _;
         let operator = pg_sys::get_opfamily_member(family, key.type_oid(), key.type_oid(), equal);
-        let equality = Clause::new(root, key.compare(operator, bound, Mark::Implied), None);
-        allocate(IndexClause { indexquals: Clause::list([equality]), ..*clause })
+        Clause::new(root, key.compare(operator, bound, Mark::Implied), None)
     }
 }
