@@ -77,7 +77,7 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
              CREATE TABLE events (id {key} PRIMARY KEY DEFAULT {family}_generate(), at timestamptz) PARTITION BY RANGE (id);
              SELECT idmint_create_partitions('events', {noon} - interval '4 days', now(), '1 day');
              INSERT INTO events SELECT {family}_min(at), at
-               FROM generate_series({noon} - interval '4 days', now(), '20 s') AS at;
+               FROM generate_series({noon} - interval '4 days', {noon} + interval '35 hours', '20 s') AS at;
              ANALYZE events"
         ));
         for bound in
