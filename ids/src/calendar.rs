@@ -48,6 +48,22 @@ pub struct Interval {
     pub micros: i64,
 }
 
+impl Interval {
+    /// About where it leads from `start`, in the direction of `sign`, if that is an ordinary time.
+    /// Every month is of the mean length, and every day has 24 hours.
+    pub fn roughly_from(self, start: UnixMicros, sign: i64) -> Option<UnixMicros> {
+        const MONTH: i64 = 146_097 * DAY / 4_800;
+        let length = [(self.months.into(), MONTH), (self.days.into(), DAY), (self.micros, 1)];
+        let add =
+            |at: i64, (count, unit): (i64, i64)| at.checked_add(count.checked_mul(sign * unit)?);
+        length
+            .into_iter()
+            .try_fold(start.0, add)
+            .filter(|end| ORDINARY.contains(end))
+            .map(UnixMicros)
+    }
+}
+
 /// The earliest or the latest time that passes a test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limit {

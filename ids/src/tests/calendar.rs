@@ -64,3 +64,15 @@ fn an_unknown_unit_lets_every_time_pass() {
     let limit = Limit::new(NEW_YEAR, Comparison::After).before_truncation(b"decade", &Days);
     assert_eq!(limit.time(), UnixMicros(i64::MIN));
 }
+
+#[test]
+fn a_rough_shift_has_mean_months_and_stays_in_the_calendar() {
+    let shift = |months, days, micros, sign| {
+        Interval { months, days, micros }.roughly_from(UnixMicros::EPOCH, sign)
+    };
+    assert_eq!(shift(0, 1, HOUR, -1), Some(UnixMicros(-25 * HOUR)));
+    assert_eq!(shift(4_800, 0, 0, 1), Some(UnixMicros(146_097 * 24 * HOUR)));
+    assert_eq!(shift(i32::MAX, i32::MAX, i64::MAX, 1), None);
+    assert_eq!(shift(0, 0, i64::MIN, -1), None);
+    assert_eq!(shift(12 * 2_000, 0, 0, -1), None);
+}

@@ -97,6 +97,29 @@ fn a_range_counts_once_in_an_estimate() {
 }
 
 #[test]
+fn a_range_from_now_is_estimated_like_a_constant_one() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    session.run(
+        "CREATE TABLE t (id bigint PRIMARY KEY);
+         INSERT INTO t SELECT snowflake_min(now() + n * interval '10 min') FROM generate_series(-9000, 999) AS n;
+         ANALYZE t",
+    );
+    for (limit, rows) in [
+        ("now()", 1000.0),
+        ("now() - interval '1 day 12 hours'", 1216.0),
+        ("now() + interval '5 days'", 280.0),
+        ("now() - interval '1 month'", 5383.0),
+        ("now() - interval '3 days' + interval '1 day'", 1288.0),
+        ("now() - interval '3000 years'", 10_000.0),
+    ] {
+        let query = format!("SELECT FROM t WHERE snowflake_timestamp(id) >= {limit}");
+        let estimate = estimate(&mut session, &query);
+        assert!((0.9..1.1).contains(&(estimate / rows)), "{limit}: {estimate}");
+    }
+}
+
+#[test]
 fn a_plan_that_the_setting_off_has_is_not_lost() {
     let server = Server::start(SETTINGS);
     let mut session = server.connect();

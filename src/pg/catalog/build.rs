@@ -5,7 +5,7 @@ use pgrx::PgBox;
 use pgrx::pg_sys::{self, InvalidOid, List, NodeTag, Oid};
 
 use super::expr::{Expr, Mark};
-use super::signature::{Signature, Storage, body_of, function_of, padded};
+use super::signature::{Signature, Storage, function_of, padded};
 use super::tree::{allocate, list_of};
 use crate::pg::fmgr::datum::{Typed, Value};
 
@@ -82,25 +82,6 @@ impl Expr {
     pub fn folded_call(function: Oid, arguments: &[Self]) -> Self {
         let value = || Self::evaluate(Signature::of(function).body?, arguments);
         value().unwrap_or_else(|| Self::call(function, arguments))
-    }
-
-    /// Its value at this moment, if it is `now()` with some intervals added or taken away. That is
-    /// good for an estimate, but not for a plan.
-    pub fn for_now(self) -> Option<Self> {
-        use pg_sys::{F_NOW, F_TIMESTAMPTZ_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL};
-
-        if self.is_constant() {
-            return Some(self);
-        }
-        let known = [F_NOW, F_TIMESTAMPTZ_MI_INTERVAL, F_TIMESTAMPTZ_PL_INTERVAL];
-        let function = self.function().filter(|function| known.contains(&function.to_u32()))?;
-        Self::evaluate(body_of(function), &self.arguments_for_now()?)
-    }
-
-    pub fn arguments_for_now(self) -> Option<Vec<Self>> {
-        // SAFETY: only raises the server's error if the calls nest too deeply.
-        unsafe { pg_sys::check_stack_depth() };
-        self.arguments().iter().map(|argument| argument.for_now()).collect()
     }
 
     /// The result of a strict function, if all its `arguments` are constant.

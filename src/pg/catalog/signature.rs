@@ -66,7 +66,7 @@ pub fn function_of(operator: Oid) -> Oid {
     OPERATORS.get(operator.to_u32(), || unsafe { pg_sys::get_opcode(operator) })
 }
 
-pub fn body_of(function: Oid) -> pg_sys::FmgrInfo {
+fn body_of(function: Oid) -> pg_sys::FmgrInfo {
     let mut body = pg_sys::FmgrInfo::default();
     // SAFETY: a catalog lookup, inside the caller's transaction.
     unsafe { pg_sys::fmgr_info(function, &mut body) };

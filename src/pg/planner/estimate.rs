@@ -6,11 +6,12 @@ use pgrx::pg_sys::{self, ParamPathInfo, Path};
 use super::bounds::Bounds;
 use super::clause::Clause;
 use super::rel::Rel;
+use super::time::about;
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::{allocate, items, list_of};
 
-/// Bounds that come from `now()`, each with a copy that has its value at this moment. The server
-/// estimates the copy far sooner, but no plan may test it.
+/// Bounds that come from `now()`, each with a copy that has about its value at this moment. The
+/// server estimates the copy far sooner, but no plan may test it.
 #[derive(Default)]
 pub struct Guesses(Vec<(Clause, Clause)>);
 
@@ -55,7 +56,10 @@ fn guess(rel: Rel, clause: Clause) -> Option<Clause> {
     let comparison = *condition.get::<pg_sys::OpExpr>()?;
     let &[key, bound] = condition.arguments() else { return None };
     let function = bound.function().filter(|_| condition.mark().is_some())?;
-    let bound = Expr::folded_call(function, &bound.arguments_for_now()?);
+    let (at, others) = bound.arguments().split_first()?;
+    others.iter().all(|other| other.is_constant()).then_some(())?;
+    let arguments = [&[Expr::constant(about(*at)?)], others].concat();
+    let bound = Expr::folded_call(function, &arguments);
     // SAFETY: the function takes the operands of any comparison in this query. The copy differs
     // only in an operand of the same type, which reads no table either.
     unsafe {

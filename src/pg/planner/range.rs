@@ -7,6 +7,7 @@ use pgrx::pg_sys::{BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber, Oid}
 use super::functions::call;
 use super::time::Time;
 use crate::pg::catalog::expr::{Expr, Mark};
+use crate::pg::fmgr::datum::Typed;
 
 /// The limits that a key's time must all keep.
 pub struct Range {
@@ -59,6 +60,12 @@ impl Range {
     /// The nearest key of the first or the second `era` that keeps a `limit`.
     pub fn bound(&self, limit: Limit, era: bool) -> Option<Expr> {
         let Time { kind, key, layout, prefix, .. } = self.time;
+        // The commonest bound needs no call through the server.
+        if let Some(((layout, _), at)) = layout.zip(limit.at.value()) {
+            let bound = layout.bound(at, limit.comparison, era);
+            let bound = bound.map_or_else(|| Expr::null(i64::TYPE), Expr::constant);
+            return Some(bound.relabelled(key.type_oid()));
+        }
         let mut arguments = Vec::with_capacity(4);
         arguments.extend([limit.at, Expr::constant(limit.comparison.operator())]);
         arguments.extend(

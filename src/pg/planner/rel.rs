@@ -3,6 +3,7 @@
 use pgrx::pg_sys::{self, ListCell, Oid, PlannerInfo, RelOptInfo};
 
 use super::clause::Clause;
+use super::time::about;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::tree::items;
 
@@ -146,8 +147,9 @@ impl Rel {
 
     /// Whether `expr` is known before a scan of this relation starts.
     pub fn can_wait_for(self, expr: Expr) -> bool {
+        let is_plain = expr.is_constant() || about(expr).is_some();
         // SAFETY: the set is one of this query's.
-        expr.is_constant() || expr.is_repeatable() && !unsafe { self.is_in(self.read_by(expr)) }
+        is_plain || expr.is_repeatable() && !unsafe { self.is_in(self.read_by(expr)) }
     }
 
     fn read_by(self, expr: Expr) -> pg_sys::Relids {

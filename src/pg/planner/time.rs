@@ -1,6 +1,6 @@
 //! Recognising the time of an ID.
 
-use ids::Layout;
+use ids::{Interval, Layout, UnixMicros};
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
 use super::functions::{Role, family_of, operator_of, role, role_of};
@@ -86,6 +86,25 @@ impl PartialEq for Time {
             && self.layout.map(|(layout, _)| layout) == other.layout.map(|(layout, _)| layout)
             && self.key == other.key
     }
+}
+
+/// About the value of a `time` that is `now()`, or is an interval away from that or a constant.
+/// It is good for an estimate, but not for a plan.
+pub fn about(time: Expr) -> Option<UnixMicros> {
+    let unshifted = |time: Expr| match time.function().map(Oid::to_u32) {
+        // SAFETY: the server gives a `timestamptz`.
+        Some(pg_sys::F_NOW) => Some(unsafe {
+            UnixMicros::from_datum(pg_sys::GetCurrentTransactionStartTimestamp().into())
+        }),
+        _ => time.value(),
+    };
+    let sign = match time.function()?.to_u32() {
+        pg_sys::F_TIMESTAMPTZ_PL_INTERVAL => 1,
+        pg_sys::F_TIMESTAMPTZ_MI_INTERVAL => -1,
+        _ => return unshifted(time),
+    };
+    let &[start, shift] = time.arguments() else { return None };
+    shift.value::<Interval>()?.roughly_from(unshifted(start)?, sign)
 }
 
 /// Whether an `operator` is the `key`'s `>=`.
