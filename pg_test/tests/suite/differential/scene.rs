@@ -175,6 +175,9 @@ impl Scene {
                  CREATE TABLE third PARTITION OF {parent} {last}"
             )
         };
+        // A plain column behind a foreign table stays NULL, so the key must not stand in for it.
+        // But the server trusts a constraint there unchecked, so the rows must keep one.
+        let far = if self.constraint.is_some() { columns } else { plain };
         let rows = "SELECT id, n, n % 3 FROM rows";
         let create = match self.storage {
             Storage::Partitioned => format!("PARTITION BY RANGE (id); {}", by_key("t")),
@@ -189,7 +192,7 @@ impl Scene {
             ),
             Storage::Foreign => format!(
                 "PARTITION BY LIST ((n % 2)); CREATE TABLE even PARTITION OF t FOR VALUES IN (0);
-                 CREATE TABLE far (gone integer, {plain}); ALTER TABLE far DROP gone; CREATE INDEX ON far (id);
+                 CREATE TABLE far (gone integer, {far}); ALTER TABLE far DROP gone; CREATE INDEX ON far (id);
                  CREATE FOREIGN TABLE odd PARTITION OF t FOR VALUES IN (1) SERVER itself OPTIONS (table_name 'far')"
             ),
             Storage::Distributed => "; SELECT create_distributed_table('t', 'n', shard_count => 4)".into(),
