@@ -229,6 +229,9 @@ impl Scene {
                  SELECT compress_chunk(chunk) FROM show_chunks('t') WITH ORDINALITY AS chunks (chunk, i) WHERE i % 3 > 0;
                  INSERT INTO t SELECT id, n + 200, n % 3 FROM rows WHERE n % 20 = 0",
             );
+            // TimescaleDB's vectorized filter compares a time that has no zone wrongly where the clocks change.
+            let has_zone = self.time_type.starts_with("timestamptz");
+            session.run(&format!("SET timescaledb.enable_bulk_decompression = {has_zone}"));
         }
     }
 }
