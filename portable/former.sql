@@ -6,15 +6,3 @@ CREATE FUNCTION _idmint_next_1(shape idmint_shape) RETURNS bigint VOLATILE RETUR
 CREATE FUNCTION _idmint_next_10(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
 CREATE FUNCTION _idmint_next_100(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
 CREATE FUNCTION _idmint_next_1000(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
-
-CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN @extschema@.snowflake_nextval('twitter'::@extschema@.id_layout);
-END
-$$;
-
-CREATE FUNCTION _idmint_next_sonyflake() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN @extschema@.snowflake_nextval('sonyflake'::@extschema@.id_layout);
-END
-$$;

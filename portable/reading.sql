@@ -1,6 +1,19 @@
 -- Reading defaults, expressions and IDs, which the extension does in its library.
 
--- Once the planner has inlined a default, its layout stands in it as a constant. A default names no column, so it is read with no lock.
+-- Once the planner has inlined a generator, its layout stands in it as a constant. If the node is computed, the choice between
+-- the two ways to mint is still there, or the generator is not inlined at all.
+CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text STABLE
+BEGIN ATOMIC
+    SELECT coalesce(
+               ((substring(planned FROM '^[(]*' || prefix || '_idmint_mint[(]''([^'']*)''')::idmint_recipe).shape).name,
+               substring(planned FROM '^[(]*' || prefix || '_idmint_next_(twitter|sonyflake)[(]'),
+               substring(planned FROM '^[(]*CASE WHEN .* THEN ' || prefix || '_idmint_next_(twitter|sonyflake)[(][)] ELSE ' || prefix
+                                      || E'_idmint_mint[(]''[^'']*"[(]\\1,'),
+               substring(planned FROM '^[(]*' || prefix || 's(?:now|ony)flake_generate[(]''([^'']*)''::' || prefix || 'id_layout,'))
+      FROM (VALUES ('(?:"[^"]*"|[^(''])+[.]')) AS patterns (prefix);
+END;
+
+-- A default names no column, so it is read with no lock.
 CREATE FUNCTION _idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
 DECLARE
@@ -22,8 +35,7 @@ BEGIN
             MESSAGE = format('the default calls a function of role %s', found.owner), HINT = format('Run SET ROLE %s first.', found.owner);
     END IF;
     EXECUTE 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || found.expression INTO plan;
-    RETURN @extschema@.make_id_layout(((substring(
-        plan #>> '{0, Plan, Output, 0}' FROM '^[(]*(?:"[^"]*"|[^(''])+[.]_idmint_mint[(]''([^'']*)''')::@extschema@.idmint_recipe).shape).name);
+    RETURN @extschema@.make_id_layout(@extschema@._idmint_planned_layout(plan #>> '{0, Plan, Output, 0}'));
 END
 $$;
 

@@ -566,18 +566,6 @@ CREATE FUNCTION _idmint_next_10(shape idmint_shape) RETURNS bigint VOLATILE RETU
 CREATE FUNCTION _idmint_next_100(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
 CREATE FUNCTION _idmint_next_1000(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
 
-CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN @extschema@.snowflake_nextval('twitter'::@extschema@.id_layout);
-END
-$$;
-
-CREATE FUNCTION _idmint_next_sonyflake() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN @extschema@.snowflake_nextval('sonyflake'::@extschema@.id_layout);
-END
-$$;
-
 -- Moving every counter to a time.
 
 -- Forwards, or else backwards. The time is rounded up to a whole tick.
@@ -639,8 +627,29 @@ CREATE DOMAIN snowflake AS bigint;
 CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
     RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
 
+CREATE FUNCTION _idmint_twitter() RETURNS idmint_recipe IMMUTABLE RETURN _idmint_recipe_for('twitter');
+
+-- _idmint_mint for the default layout and node. With constants, a transaction has fewer operators to set up.
+CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    value bigint := pg_catalog.nextval((@extschema@._idmint_twitter()).counter);
+BEGIN
+    IF NOT @extschema@._idmint_may_keep(
+        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).outside, (@extschema@._idmint_twitter()).tick_s,
+        (@extschema@._idmint_twitter()).epoch, @extschema@._idmint_node(), (@extschema@._idmint_twitter()).last_node
+    ) THEN
+        value := @extschema@._idmint_catch_up((@extschema@._idmint_twitter()).shape);
+    END IF;
+    RETURN @extschema@._idmint_id_of(
+        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).time_shift,
+        (@extschema@._idmint_twitter()).sequence_shift,
+        @extschema@._idmint_placed_node(@extschema@._idmint_node(), (@extschema@._idmint_twitter()).shape));
+END
+$$;
+
 CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN _idmint_mint(_idmint_recipe_for(layout), node);
+    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN _idmint_next_twitter()
+                ELSE _idmint_mint(_idmint_recipe_for(layout), node) END;
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
@@ -679,8 +688,29 @@ CREATE DOMAIN sonyflake AS bigint;
 CREATE FUNCTION sonyflake_nextval(layout id_layout DEFAULT 'sonyflake') RETURNS bigint VOLATILE
     RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
 
+CREATE FUNCTION _idmint_sonyflake() RETURNS idmint_recipe IMMUTABLE RETURN _idmint_recipe_for('sonyflake');
+
+-- _idmint_mint for the default layout and node. With constants, a transaction has fewer operators to set up.
+CREATE FUNCTION _idmint_next_sonyflake() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    value bigint := pg_catalog.nextval((@extschema@._idmint_sonyflake()).counter);
+BEGIN
+    IF NOT @extschema@._idmint_may_keep(
+        value, (@extschema@._idmint_sonyflake()).first_end, (@extschema@._idmint_sonyflake()).outside, (@extschema@._idmint_sonyflake()).tick_s,
+        (@extschema@._idmint_sonyflake()).epoch, @extschema@._idmint_node(), (@extschema@._idmint_sonyflake()).last_node
+    ) THEN
+        value := @extschema@._idmint_catch_up((@extschema@._idmint_sonyflake()).shape);
+    END IF;
+    RETURN @extschema@._idmint_id_of(
+        value, (@extschema@._idmint_sonyflake()).first_end, (@extschema@._idmint_sonyflake()).time_shift,
+        (@extschema@._idmint_sonyflake()).sequence_shift,
+        @extschema@._idmint_placed_node(@extschema@._idmint_node(), (@extschema@._idmint_sonyflake()).shape));
+END
+$$;
+
 CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN _idmint_mint(_idmint_recipe_for(layout), node);
+    RETURN CASE WHEN layout::text = 'sonyflake' AND node IS NULL THEN _idmint_next_sonyflake()
+                ELSE _idmint_mint(_idmint_recipe_for(layout), node) END;
 
 CREATE FUNCTION sonyflake_batch(count integer, layout id_layout DEFAULT 'sonyflake') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
@@ -1001,7 +1031,20 @@ $$;
 
 -- Reading defaults, expressions and IDs, which the extension does in its library.
 
--- Once the planner has inlined a default, its layout stands in it as a constant. A default names no column, so it is read with no lock.
+-- Once the planner has inlined a generator, its layout stands in it as a constant. If the node is computed, the choice between
+-- the two ways to mint is still there, or the generator is not inlined at all.
+CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text STABLE
+BEGIN ATOMIC
+    SELECT coalesce(
+               ((substring(planned FROM '^[(]*' || prefix || '_idmint_mint[(]''([^'']*)''')::idmint_recipe).shape).name,
+               substring(planned FROM '^[(]*' || prefix || '_idmint_next_(twitter|sonyflake)[(]'),
+               substring(planned FROM '^[(]*CASE WHEN .* THEN ' || prefix || '_idmint_next_(twitter|sonyflake)[(][)] ELSE ' || prefix
+                                      || E'_idmint_mint[(]''[^'']*"[(]\\1,'),
+               substring(planned FROM '^[(]*' || prefix || 's(?:now|ony)flake_generate[(]''([^'']*)''::' || prefix || 'id_layout,'))
+      FROM (VALUES ('(?:"[^"]*"|[^(''])+[.]')) AS patterns (prefix);
+END;
+
+-- A default names no column, so it is read with no lock.
 CREATE FUNCTION _idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
 DECLARE
@@ -1023,8 +1066,7 @@ BEGIN
             MESSAGE = format('the default calls a function of role %s', found.owner), HINT = format('Run SET ROLE %s first.', found.owner);
     END IF;
     EXECUTE 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || found.expression INTO plan;
-    RETURN @extschema@.make_id_layout(((substring(
-        plan #>> '{0, Plan, Output, 0}' FROM '^[(]*(?:"[^"]*"|[^(''])+[.]_idmint_mint[(]''([^'']*)''')::@extschema@.idmint_recipe).shape).name);
+    RETURN @extschema@.make_id_layout(@extschema@._idmint_planned_layout(plan #>> '{0, Plan, Output, 0}'));
 END
 $$;
 

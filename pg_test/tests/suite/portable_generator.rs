@@ -124,7 +124,10 @@ fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
 fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
     let (server, mut owner) = shop();
     server.stop_clock(0);
-    owner.run("SELECT idmint_set_node(3)");
+    owner.run(
+        "SELECT idmint_set_node(3); SET my.node = 6;
+         CREATE FUNCTION my_node() RETURNS integer LANGUAGE plpgsql AS 'BEGIN RETURN 4; END'",
+    );
     let small =
         "make_id_layout(tick_ms => 100, time_bits => 36, node_bits => 4, sequence_bits => 5)";
     let slow = "make_id_layout('sonyflake', tick_ms => 1000, epoch => '2020-01-01Z')";
@@ -135,6 +138,15 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
         ("snowflake_generate(node => 5)".into(), "'twitter'", 5),
         ("snowflake_generate('js53')".into(), "'js53'", 3),
         ("snowflake_generate('mastodon', 0)".into(), "'mastodon'", 0),
+        ("snowflake_generate(node => current_setting('my.node')::integer)".into(), "'twitter'", 6),
+        ("snowflake_generate('js53', current_setting('my.node')::integer)".into(), "'js53'", 6),
+        (
+            "sonyflake_generate(node => current_setting('my.node')::integer)".into(),
+            "'sonyflake'",
+            6,
+        ),
+        ("snowflake_generate(node => my_node())".into(), "'twitter'", 4),
+        (format!("sonyflake_generate({slow}, my_node())"), slow, 4),
         (format!("snowflake_nextval({small})"), small, 3),
         (format!("sonyflake_generate({slow}, 9)"), slow, 9),
     ] {
