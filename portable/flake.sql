@@ -20,10 +20,13 @@ CREATE FUNCTION _idmint_part_of(id bigint, shape idmint_shape, part text) RETURN
         WHEN 'era' THEN _idmint_field(id, shape, 63, 1)
     END;
 
+CREATE FUNCTION _idmint_placed_node(node integer, node_bits integer, node_shift integer, layout text) RETURNS bigint IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN node >> node_bits <> 0
+                THEN _idmint_refuse(node, '22023', 'node ID %s does not fit layout ' || layout, 'Choose a lower node.')
+                ELSE node::bigint << node_shift END;
+
 CREATE FUNCTION _idmint_placed_node(node integer, shape idmint_shape) RETURNS bigint IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN node >> shape.node_bits <> 0
-                THEN _idmint_refuse(node, '22023', 'node ID %s does not fit layout ' || shape.name, 'Choose a lower node.')
-                ELSE node::bigint << shape.node_shift END;
+    RETURN _idmint_placed_node(node, shape.node_bits, shape.node_shift, shape.name);
 
 CREATE FUNCTION _idmint_end_of_tick(at timestamptz, shape idmint_shape, high boolean) RETURNS bigint IMMUTABLE PARALLEL SAFE
     RETURN _idmint_nearest_tick(at, shape.epoch_ms, shape.tick_ms, shape.last_tick) << shape.time_shift

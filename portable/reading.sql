@@ -1,17 +1,9 @@
 -- Reading defaults, expressions and IDs, which the extension does in its library.
 
--- Once the planner has inlined a generator, its layout stands in it as a constant. If the node is computed, the choice between
--- the two ways to mint is still there, or the generator is not inlined at all.
-CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text STABLE
-BEGIN ATOMIC
-    SELECT coalesce(
-               ((substring(planned FROM '^[(]*' || prefix || '_idmint_mint[(]''([^'']*)''')::idmint_recipe).shape).name,
-               substring(planned FROM '^[(]*' || prefix || '_idmint_next_(twitter|sonyflake)[(]'),
-               substring(planned FROM '^[(]*CASE WHEN .* THEN ' || prefix || '_idmint_next_(twitter|sonyflake)[(][)] ELSE ' || prefix
-                                      || E'_idmint_mint[(]''[^'']*"[(]\\1,'),
-               substring(planned FROM '^[(]*' || prefix || 's(?:now|ony)flake_generate[(]''([^'']*)''::' || prefix || 'id_layout,'))
-      FROM (VALUES ('(?:"[^"]*"|[^(''])+[.]')) AS patterns (prefix);
-END;
+-- Once the planner has inlined what wraps a generator, and filled in the default arguments, the layout stands as a constant.
+CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text IMMUTABLE
+    RETURN substring(planned FROM replace('^[(]*SCHEMAs(?:now|ony)flake_(?:generate|nextval)[(]''([^'']*)''::SCHEMAid_layout[,)]',
+                                          'SCHEMA', '(?:"[^"]*"|[^(''])+[.]'));
 
 -- A default names no column, so it is read with no lock.
 CREATE FUNCTION _idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
@@ -70,7 +62,7 @@ $$;
 
 CREATE FUNCTION _idmint_passed(layout id_layout) RETURNS timestamptz VOLATILE
     RETURN (SELECT greatest(clock_timestamp(), _idmint_time(pg_sequence_last_value(mark) * tick_ms))
-              FROM _idmint_counters() WHERE tick_ms = ((_idmint_recipe_for(layout)).shape).tick_ms);
+              FROM _idmint_counters() WHERE tick_ms = (_idmint_shape_of(layout)).tick_ms);
 
 -- The limits are the extension's: 100,000 IDs of other nodes, and 1,024 pages without an index.
 CREATE FUNCTION _idmint_ids_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS TABLE (newest timestamptz, unread text)

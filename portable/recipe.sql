@@ -1,56 +1,39 @@
--- A layout in the form that the generator takes. It is needed whenever an INSERT is planned.
-
-CREATE FUNCTION _idmint_counters() RETURNS TABLE (tick_ms integer, counter regclass, mark regclass) STABLE
-BEGIN ATOMIC
-    VALUES (1, 'idmint_counter_1'::regclass, 'idmint_mark_1'::regclass), (10, 'idmint_counter_10', 'idmint_mark_10'),
-           (100, 'idmint_counter_100', 'idmint_mark_100'), (1000, 'idmint_counter_1000', 'idmint_mark_1000');
-END;
+-- A layout in the form that the generator takes, and the generator's steps. Each transaction pays for setting up every operator
+-- that it uses, so all that can be worked out beforehand is in the recipe.
 
 -- outside has the bits that no value of this layout has, once first_end is taken from it. epoch lies inside its first tick.
+-- placed_node is this database's node in its place in an ID, or NULL if it does not fit.
 CREATE TYPE idmint_recipe AS (
-    counter regclass, first_end bigint, outside bigint, tick_s double precision, epoch timestamptz,
-    time_shift integer, sequence_shift integer, node_shift integer, last_node integer, shape idmint_shape
+    counter regclass, mark regclass, first_end bigint, outside bigint, ticks_per_s double precision, epoch timestamptz,
+    time_shift integer, sequence_shift integer, node_shift integer, node_bits integer, placed_node bigint, shape idmint_shape
 );
 
-CREATE FUNCTION _idmint_recipe_of(shape idmint_shape) RETURNS idmint_recipe IMMUTABLE STRICT
-    RETURN ROW((SELECT counter FROM _idmint_counters() WHERE tick_ms = shape.tick_ms), shape.first_end,
-               ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)), shape.tick_ms / 1000::float8,
-               _idmint_time(shape.epoch_ms) + interval '500 us',
-               shape.time_shift, shape.sequence_shift, shape.node_shift, ~(-1 << shape.node_bits), shape)::idmint_recipe;
+CREATE FUNCTION _idmint_recipe_of(shape idmint_shape, node integer) RETURNS idmint_recipe IMMUTABLE STRICT
+BEGIN ATOMIC
+    SELECT counter, mark, first_end, ~(last_sequence::bigint << 43 | least(last_tick, 8796093022207)), (1000 / tick_ms)::float8,
+           _idmint_time(epoch_ms) + interval '500 us', time_shift, sequence_shift, node_shift, node_bits,
+           CASE WHEN node >> node_bits = 0 THEN _idmint_placed_node(node, shape) END, shape
+      FROM (SELECT (shape).*) AS fields JOIN _idmint_counters() USING (tick_ms);
+END;
 
--- The presets, and some named layouts. These two are marked IMMUTABLE so that a session works them out once. They are only a
--- short cut, so it does no harm that they grow stale.
-CREATE FUNCTION _idmint_known_layouts() RETURNS text[] IMMUTABLE
-    RETURN array(SELECT jsonb_object_keys(_idmint_presets())) || array(
-        SELECT substring(pg_get_function_sqlbody(p.oid), '''([{][^'']*)'''::text)
-          FROM pg_depend JOIN pg_proc p ON (p.tableoid, p.oid) = (classid, objid)
-         WHERE (refclassid, refobjid, prorettype) = ('pg_type'::regclass::oid, 'id_layout'::regtype::oid, refobjid) AND pronargs = 0
-         ORDER BY p.oid LIMIT 16);
+-- A counter's value is kept if its sequence and its time fit the layout, and the clock has not passed its tick. The steps take
+-- single fields, which PL/pgSQL hands over faster than a row.
+CREATE FUNCTION _idmint_may_keep(value bigint, first_end bigint, outside bigint, ticks_per_s double precision, epoch timestamptz)
+RETURNS boolean VOLATILE
+    RETURN value - first_end & outside = 0
+       AND to_timestamp((value & 8796093022207)::float8 / ticks_per_s) > greatest(clock_timestamp(), epoch);
 
-CREATE FUNCTION _idmint_known_recipes() RETURNS idmint_recipe[] IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    layout text;
-    recipes @extschema@.idmint_recipe[];
-BEGIN
-    FOREACH layout IN ARRAY @extschema@._idmint_known_layouts() LOOP
-        BEGIN
-            recipes := array_append(recipes, @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout::@extschema@.id_layout)));
-        EXCEPTION WHEN data_exception THEN
-            recipes := array_append(recipes, NULL);
-        END;
-    END LOOP;
-    RETURN recipes;
-END
-$$;
+CREATE FUNCTION _idmint_id_of(value bigint, first_end bigint, time_shift integer, sequence_shift integer, placed_node bigint)
+RETURNS bigint IMMUTABLE
+    RETURN (value & 8796093022207) - first_end << time_shift | (value >> 43 << sequence_shift) | placed_node;
 
-CREATE FUNCTION _idmint_known_recipe(layout text) RETURNS idmint_recipe IMMUTABLE
-    RETURN (_idmint_known_recipes())[array_position(_idmint_known_layouts(), layout)];
+-- The same for a recipe that is a constant, where the planner takes the shortest form that serves.
 
-CREATE FUNCTION _idmint_recipe_for(layout id_layout) RETURNS idmint_recipe IMMUTABLE STRICT SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    known constant @extschema@.idmint_recipe := @extschema@._idmint_known_recipe(layout::pg_catalog.text);
-BEGIN
-    RETURN CASE WHEN (known.shape).name COLLATE pg_catalog."C" OPERATOR(pg_catalog.=) layout::pg_catalog.text THEN known
-                ELSE @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout)) END;
-END
-$$;
+CREATE FUNCTION _idmint_may_keep(value bigint, recipe idmint_recipe) RETURNS boolean VOLATILE
+    RETURN _idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch);
+
+CREATE FUNCTION _idmint_id_of(value bigint, recipe idmint_recipe) RETURNS bigint STABLE
+    RETURN CASE WHEN recipe.time_shift > 20 AND recipe.sequence_shift = 0
+                THEN value - recipe.first_end << recipe.time_shift | (value >> 43) | _idmint_placed_node(_idmint_node(), recipe.shape)
+                ELSE _idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift,
+                                   _idmint_placed_node(_idmint_node(), recipe.shape)) END;

@@ -51,7 +51,8 @@ BEGIN
               FROM pg_description JOIN pg_proc named ON (named.tableoid, named.oid) = (classoid, objoid)
               JOIN pg_proc member ON member.pronamespace = named.pronamespace AND starts_with(member.proname, left(named.proname, -6))
              WHERE is_stripped AND description = 'a named ID layout' AND pg_get_userbyid(member.proowner) = current_user
-               AND (member.oid = named.oid OR strpos(pg_get_function_sqlbody(member.oid), substr(pg_get_function_sqlbody(named.oid), 8)) > 0)
+               AND strpos(@extschema@._idmint_abridged(pg_get_function_sqlbody(member.oid)),
+                          @extschema@._idmint_abridged(substr(pg_get_function_sqlbody(named.oid), 8))) > 0
             UNION
             SELECT 2, format('GRANT EXECUTE ON FUNCTION %s TO pg_monitor', identity) FROM ours JOIN pg_proc ON oid = object
              WHERE name = 'idmint_check' AND (is_new OR is_stripped OR proacl IS NULL)

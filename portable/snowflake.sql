@@ -2,37 +2,24 @@
 
 CREATE DOMAIN snowflake AS bigint;
 
-CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
-    RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
+CREATE FUNCTION _idmint_twitter() RETURNS idmint_recipe STABLE RETURN _idmint_recipe_of(_idmint_shape_of('twitter'), _idmint_node());
+CREATE FUNCTION _idmint_is_twitter(layout id_layout) RETURNS boolean IMMUTABLE RETURN layout::text = 'twitter';
 
-CREATE FUNCTION _idmint_twitter() RETURNS idmint_recipe IMMUTABLE RETURN _idmint_recipe_for('twitter');
-
--- _idmint_mint for the default layout and node. With constants, a transaction has fewer operators to set up.
-CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    value bigint := pg_catalog.nextval((@extschema@._idmint_twitter()).counter);
-BEGIN
-    IF NOT @extschema@._idmint_may_keep(
-        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).outside, (@extschema@._idmint_twitter()).tick_s,
-        (@extschema@._idmint_twitter()).epoch, @extschema@._idmint_node(), (@extschema@._idmint_twitter()).last_node
-    ) THEN
-        value := @extschema@._idmint_catch_up((@extschema@._idmint_twitter()).shape);
-    END IF;
-    RETURN @extschema@._idmint_id_of(
-        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).time_shift,
-        (@extschema@._idmint_twitter()).sequence_shift,
-        @extschema@._idmint_placed_node(@extschema@._idmint_node(), (@extschema@._idmint_twitter()).shape));
-END
+CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint
+VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+@generator@
 $$;
 
-CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN _idmint_next_twitter()
-                ELSE _idmint_mint(_idmint_recipe_for(layout), node) END;
+CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    node integer;
+@generator@
+$$;
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
-    SELECT _idmint_mint(recipe, NULL)
-      FROM _idmint_recipe_for(layout) AS recipe, generate_series(1, CASE
+    SELECT snowflake_nextval(spelled)
+      FROM make_id_layout(layout) AS spelled, generate_series(1, CASE
                WHEN count BETWEEN 0 AND 100000000 THEN count
                ELSE _idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
 END;

@@ -20,9 +20,9 @@ CREATE FUNCTION _idmint_objectid_at(at timestamptz, serial bigint) RETURNS objec
                      || _idmint_hex(serial & 17592186044415, 11) END;
 
 CREATE FUNCTION _idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout) RETURNS bigint
-IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+VOLATILE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    shape constant @extschema@.idmint_shape := (@extschema@._idmint_recipe_for(layout)).shape;
+    shape constant @extschema@.idmint_shape := (@extschema@._idmint_meet(layout)).shape;
     earliest constant bigint := @extschema@._idmint_make(at, node, 0, shape);
     sequence constant integer := @extschema@._idmint_part_of(previous, shape, 'sequence'::text) + 1;
 BEGIN

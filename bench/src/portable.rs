@@ -51,8 +51,8 @@ pub fn run(server: &Server) {
             ),
         );
     }
-    for (prepared, generators) in [(true, &GENERATORS[..1]), (false, &GENERATORS)] {
+    for prepared in [true, false] {
         let load = Load { database: "portable", clients: 8, prepared, turns: 9 };
-        load.compare(server, "SQL-only INSERT", generators);
+        load.compare(server, "SQL-only INSERT", &GENERATORS);
     }
 }

@@ -182,10 +182,13 @@ CREATE FUNCTION _idmint_part_of(id bigint, shape idmint_shape, part text) RETURN
         WHEN 'era' THEN _idmint_field(id, shape, 63, 1)
     END;
 
+CREATE FUNCTION _idmint_placed_node(node integer, node_bits integer, node_shift integer, layout text) RETURNS bigint IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN node >> node_bits <> 0
+                THEN _idmint_refuse(node, '22023', 'node ID %s does not fit layout ' || layout, 'Choose a lower node.')
+                ELSE node::bigint << node_shift END;
+
 CREATE FUNCTION _idmint_placed_node(node integer, shape idmint_shape) RETURNS bigint IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN node >> shape.node_bits <> 0
-                THEN _idmint_refuse(node, '22023', 'node ID %s does not fit layout ' || shape.name, 'Choose a lower node.')
-                ELSE node::bigint << shape.node_shift END;
+    RETURN _idmint_placed_node(node, shape.node_bits, shape.node_shift, shape.name);
 
 CREATE FUNCTION _idmint_end_of_tick(at timestamptz, shape idmint_shape, high boolean) RETURNS bigint IMMUTABLE PARALLEL SAFE
     RETURN _idmint_nearest_tick(at, shape.epoch_ms, shape.tick_ms, shape.last_tick) << shape.time_shift
@@ -226,205 +229,28 @@ CREATE FUNCTION snowflake_worker(id bigint, layout id_layout DEFAULT 'twitter') 
 CREATE FUNCTION sonyflake_machine(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer IMMUTABLE PARALLEL SAFE
     RETURN _idmint_part_of(id, _idmint_shape_of(layout), 'node');
 
--- The counter for layouts whose tick is 1 ms. The build repeats this file for each length of tick.
+-- The counters, one for each length of tick.
 --
 -- A value has 20 bits of sequence above 43 bits of time, whose mask is 8796093022207. The time is the end of the open tick, in
 -- ticks since 1970. nextval raises only the sequence, so a tick has no values until setval opens it. Ticks are opened under a
 -- lock, each later than the last. So no value comes twice, wherever a caller stalls or is cancelled.
 --
--- A counter that runs over starts again at zero, which is the end of no tick. The mark remembers the time for that case.
+-- A counter that runs over starts again at zero, which is the end of no tick. Its mark remembers the time for that case.
 
 CREATE SEQUENCE idmint_counter_1 INCREMENT 8796093022208 MINVALUE 0 CYCLE;
-CREATE SEQUENCE idmint_mark_1;
-
--- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
--- further than some layout would.
-CREATE FUNCTION _idmint_catch_up_1(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
-STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / 1)) + 1;
-    value bigint;
-    open bigint;
-    next bigint;
-BEGIN
-    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
-    value := CASE
-        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_1'::regclass::integer) IS NOT NULL
-         AND nullif(nextval('@extschema@.idmint_counter_1') & 8796093022207, 0) < now AND now BETWEEN first_end AND last_end
-        THEN setval('@extschema@.idmint_counter_1', setval('@extschema@.idmint_mark_1', now))
-    END;
-    IF value IS NULL THEN
-        -- Another caller was first, or the tick is full, or the layout cannot hold it.
-        value := currval('@extschema@.idmint_counter_1');
-        open := value & 8796093022207;
-        next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
-                     ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_1')) + 1) END;
-        IF now < first_end OR next > least(last_end, 8796093022207) THEN
-            RAISE datetime_field_overflow USING
-                MESSAGE = format('the next ID would be outside the times of layout %s', layout),
-                HINT = 'Check the server''s clock and the layout''s epoch.';
-        ELSIF next > open THEN
-            -- A burst may lead the clock by a second. From there on, each tick is waited for.
-            PERFORM pg_sleep(least(1, (next - 1) * 1 - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
-            value := setval('@extschema@.idmint_counter_1', setval('@extschema@.idmint_mark_1', next));
-        END IF;
-    END IF;
-    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION WHEN SQLSTATE 'IDM01' THEN
-    RETURN value;
-END
-$$;
-
--- The counter for layouts whose tick is 10 ms. The build repeats this file for each length of tick.
---
--- A value has 20 bits of sequence above 43 bits of time, whose mask is 8796093022207. The time is the end of the open tick, in
--- ticks since 1970. nextval raises only the sequence, so a tick has no values until setval opens it. Ticks are opened under a
--- lock, each later than the last. So no value comes twice, wherever a caller stalls or is cancelled.
---
--- A counter that runs over starts again at zero, which is the end of no tick. The mark remembers the time for that case.
-
 CREATE SEQUENCE idmint_counter_10 INCREMENT 8796093022208 MINVALUE 0 CYCLE;
-CREATE SEQUENCE idmint_mark_10;
-
--- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
--- further than some layout would.
-CREATE FUNCTION _idmint_catch_up_10(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
-STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / 10)) + 1;
-    value bigint;
-    open bigint;
-    next bigint;
-BEGIN
-    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
-    value := CASE
-        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_10'::regclass::integer) IS NOT NULL
-         AND nullif(nextval('@extschema@.idmint_counter_10') & 8796093022207, 0) < now AND now BETWEEN first_end AND last_end
-        THEN setval('@extschema@.idmint_counter_10', setval('@extschema@.idmint_mark_10', now))
-    END;
-    IF value IS NULL THEN
-        -- Another caller was first, or the tick is full, or the layout cannot hold it.
-        value := currval('@extschema@.idmint_counter_10');
-        open := value & 8796093022207;
-        next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
-                     ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_10')) + 1) END;
-        IF now < first_end OR next > least(last_end, 8796093022207) THEN
-            RAISE datetime_field_overflow USING
-                MESSAGE = format('the next ID would be outside the times of layout %s', layout),
-                HINT = 'Check the server''s clock and the layout''s epoch.';
-        ELSIF next > open THEN
-            -- A burst may lead the clock by a second. From there on, each tick is waited for.
-            PERFORM pg_sleep(least(10, (next - 1) * 10 - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
-            value := setval('@extschema@.idmint_counter_10', setval('@extschema@.idmint_mark_10', next));
-        END IF;
-    END IF;
-    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION WHEN SQLSTATE 'IDM01' THEN
-    RETURN value;
-END
-$$;
-
--- The counter for layouts whose tick is 100 ms. The build repeats this file for each length of tick.
---
--- A value has 20 bits of sequence above 43 bits of time, whose mask is 8796093022207. The time is the end of the open tick, in
--- ticks since 1970. nextval raises only the sequence, so a tick has no values until setval opens it. Ticks are opened under a
--- lock, each later than the last. So no value comes twice, wherever a caller stalls or is cancelled.
---
--- A counter that runs over starts again at zero, which is the end of no tick. The mark remembers the time for that case.
-
 CREATE SEQUENCE idmint_counter_100 INCREMENT 8796093022208 MINVALUE 0 CYCLE;
-CREATE SEQUENCE idmint_mark_100;
-
--- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
--- further than some layout would.
-CREATE FUNCTION _idmint_catch_up_100(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
-STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / 100)) + 1;
-    value bigint;
-    open bigint;
-    next bigint;
-BEGIN
-    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
-    value := CASE
-        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_100'::regclass::integer) IS NOT NULL
-         AND nullif(nextval('@extschema@.idmint_counter_100') & 8796093022207, 0) < now AND now BETWEEN first_end AND last_end
-        THEN setval('@extschema@.idmint_counter_100', setval('@extschema@.idmint_mark_100', now))
-    END;
-    IF value IS NULL THEN
-        -- Another caller was first, or the tick is full, or the layout cannot hold it.
-        value := currval('@extschema@.idmint_counter_100');
-        open := value & 8796093022207;
-        next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
-                     ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_100')) + 1) END;
-        IF now < first_end OR next > least(last_end, 8796093022207) THEN
-            RAISE datetime_field_overflow USING
-                MESSAGE = format('the next ID would be outside the times of layout %s', layout),
-                HINT = 'Check the server''s clock and the layout''s epoch.';
-        ELSIF next > open THEN
-            -- A burst may lead the clock by a second. From there on, each tick is waited for.
-            PERFORM pg_sleep(least(100, (next - 1) * 100 - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
-            value := setval('@extschema@.idmint_counter_100', setval('@extschema@.idmint_mark_100', next));
-        END IF;
-    END IF;
-    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION WHEN SQLSTATE 'IDM01' THEN
-    RETURN value;
-END
-$$;
-
--- The counter for layouts whose tick is 1000 ms. The build repeats this file for each length of tick.
---
--- A value has 20 bits of sequence above 43 bits of time, whose mask is 8796093022207. The time is the end of the open tick, in
--- ticks since 1970. nextval raises only the sequence, so a tick has no values until setval opens it. Ticks are opened under a
--- lock, each later than the last. So no value comes twice, wherever a caller stalls or is cancelled.
---
--- A counter that runs over starts again at zero, which is the end of no tick. The mark remembers the time for that case.
-
 CREATE SEQUENCE idmint_counter_1000 INCREMENT 8796093022208 MINVALUE 0 CYCLE;
+CREATE SEQUENCE idmint_mark_1;
+CREATE SEQUENCE idmint_mark_10;
+CREATE SEQUENCE idmint_mark_100;
 CREATE SEQUENCE idmint_mark_1000;
 
--- Takes a value that the caller may keep, of a new tick if need be. A caller can pass any numbers, but none moves the counter
--- further than some layout would.
-CREATE FUNCTION _idmint_catch_up_1000(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
-STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    now constant bigint := floor(date_part('epoch', clock_timestamp()) * (1000 / 1000)) + 1;
-    value bigint;
-    open bigint;
-    next bigint;
-BEGIN
-    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
-    value := CASE
-        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, '@extschema@.idmint_counter_1000'::regclass::integer) IS NOT NULL
-         AND nullif(nextval('@extschema@.idmint_counter_1000') & 8796093022207, 0) < now AND now BETWEEN first_end AND last_end
-        THEN setval('@extschema@.idmint_counter_1000', setval('@extschema@.idmint_mark_1000', now))
-    END;
-    IF value IS NULL THEN
-        -- Another caller was first, or the tick is full, or the layout cannot hold it.
-        value := currval('@extschema@.idmint_counter_1000');
-        open := value & 8796093022207;
-        next := CASE WHEN open >= now AND value >> 43 <= last_sequence THEN open
-                     ELSE greatest(now, greatest(open, pg_sequence_last_value('@extschema@.idmint_mark_1000')) + 1) END;
-        IF now < first_end OR next > least(last_end, 8796093022207) THEN
-            RAISE datetime_field_overflow USING
-                MESSAGE = format('the next ID would be outside the times of layout %s', layout),
-                HINT = 'Check the server''s clock and the layout''s epoch.';
-        ELSIF next > open THEN
-            -- A burst may lead the clock by a second. From there on, each tick is waited for.
-            PERFORM pg_sleep(least(1000, (next - 1) * 1000 - 1000 - date_part('epoch', clock_timestamp()) * 1000) / 1000);
-            value := setval('@extschema@.idmint_counter_1000', setval('@extschema@.idmint_mark_1000', next));
-        END IF;
-    END IF;
-    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION WHEN SQLSTATE 'IDM01' THEN
-    RETURN value;
-END
-$$;
+CREATE FUNCTION _idmint_counters() RETURNS TABLE (tick_ms integer, counter regclass, mark regclass) STABLE
+BEGIN ATOMIC
+    VALUES (1, 'idmint_counter_1'::regclass, 'idmint_mark_1'::regclass), (10, 'idmint_counter_10', 'idmint_mark_10'),
+           (100, 'idmint_counter_100', 'idmint_mark_100'), (1000, 'idmint_counter_1000', 'idmint_mark_1000');
+END;
 
 -- The node of this database.
 
@@ -449,44 +275,108 @@ $$;
 CREATE FUNCTION _idmint_node_is_set() RETURNS boolean STABLE
     RETURN _idmint_node() <> 0 OR obj_description('_idmint_node()'::regprocedure::oid, 'pg_proc'::name) IS NOT NULL;
 
--- A layout in the form that the generator takes. It is needed whenever an INSERT is planned.
-
-CREATE FUNCTION _idmint_counters() RETURNS TABLE (tick_ms integer, counter regclass, mark regclass) STABLE
-BEGIN ATOMIC
-    VALUES (1, 'idmint_counter_1'::regclass, 'idmint_mark_1'::regclass), (10, 'idmint_counter_10', 'idmint_mark_10'),
-           (100, 'idmint_counter_100', 'idmint_mark_100'), (1000, 'idmint_counter_1000', 'idmint_mark_1000');
-END;
+-- A layout in the form that the generator takes, and the generator's steps. Each transaction pays for setting up every operator
+-- that it uses, so all that can be worked out beforehand is in the recipe.
 
 -- outside has the bits that no value of this layout has, once first_end is taken from it. epoch lies inside its first tick.
+-- placed_node is this database's node in its place in an ID, or NULL if it does not fit.
 CREATE TYPE idmint_recipe AS (
-    counter regclass, first_end bigint, outside bigint, tick_s double precision, epoch timestamptz,
-    time_shift integer, sequence_shift integer, node_shift integer, last_node integer, shape idmint_shape
+    counter regclass, mark regclass, first_end bigint, outside bigint, ticks_per_s double precision, epoch timestamptz,
+    time_shift integer, sequence_shift integer, node_shift integer, node_bits integer, placed_node bigint, shape idmint_shape
 );
 
-CREATE FUNCTION _idmint_recipe_of(shape idmint_shape) RETURNS idmint_recipe IMMUTABLE STRICT
-    RETURN ROW((SELECT counter FROM _idmint_counters() WHERE tick_ms = shape.tick_ms), shape.first_end,
-               ~(shape.last_sequence::bigint << 43 | least(shape.last_tick, 8796093022207)), shape.tick_ms / 1000::float8,
-               _idmint_time(shape.epoch_ms) + interval '500 us',
-               shape.time_shift, shape.sequence_shift, shape.node_shift, ~(-1 << shape.node_bits), shape)::idmint_recipe;
+CREATE FUNCTION _idmint_recipe_of(shape idmint_shape, node integer) RETURNS idmint_recipe IMMUTABLE STRICT
+BEGIN ATOMIC
+    SELECT counter, mark, first_end, ~(last_sequence::bigint << 43 | least(last_tick, 8796093022207)), (1000 / tick_ms)::float8,
+           _idmint_time(epoch_ms) + interval '500 us', time_shift, sequence_shift, node_shift, node_bits,
+           CASE WHEN node >> node_bits = 0 THEN _idmint_placed_node(node, shape) END, shape
+      FROM (SELECT (shape).*) AS fields JOIN _idmint_counters() USING (tick_ms);
+END;
 
--- The presets, and some named layouts. These two are marked IMMUTABLE so that a session works them out once. They are only a
--- short cut, so it does no harm that they grow stale.
-CREATE FUNCTION _idmint_known_layouts() RETURNS text[] IMMUTABLE
-    RETURN array(SELECT jsonb_object_keys(_idmint_presets())) || array(
-        SELECT substring(pg_get_function_sqlbody(p.oid), '''([{][^'']*)'''::text)
-          FROM pg_depend JOIN pg_proc p ON (p.tableoid, p.oid) = (classid, objid)
-         WHERE (refclassid, refobjid, prorettype) = ('pg_type'::regclass::oid, 'id_layout'::regtype::oid, refobjid) AND pronargs = 0
-         ORDER BY p.oid LIMIT 16);
+-- A counter's value is kept if its sequence and its time fit the layout, and the clock has not passed its tick. The steps take
+-- single fields, which PL/pgSQL hands over faster than a row.
+CREATE FUNCTION _idmint_may_keep(value bigint, first_end bigint, outside bigint, ticks_per_s double precision, epoch timestamptz)
+RETURNS boolean VOLATILE
+    RETURN value - first_end & outside = 0
+       AND to_timestamp((value & 8796093022207)::float8 / ticks_per_s) > greatest(clock_timestamp(), epoch);
 
-CREATE FUNCTION _idmint_known_recipes() RETURNS idmint_recipe[] IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION _idmint_id_of(value bigint, first_end bigint, time_shift integer, sequence_shift integer, placed_node bigint)
+RETURNS bigint IMMUTABLE
+    RETURN (value & 8796093022207) - first_end << time_shift | (value >> 43 << sequence_shift) | placed_node;
+
+-- The same for a recipe that is a constant, where the planner takes the shortest form that serves.
+
+CREATE FUNCTION _idmint_may_keep(value bigint, recipe idmint_recipe) RETURNS boolean VOLATILE
+    RETURN _idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch);
+
+CREATE FUNCTION _idmint_id_of(value bigint, recipe idmint_recipe) RETURNS bigint STABLE
+    RETURN CASE WHEN recipe.time_shift > 20 AND recipe.sequence_shift = 0
+                THEN value - recipe.first_end << recipe.time_shift | (value >> 43) | _idmint_placed_node(_idmint_node(), recipe.shape)
+                ELSE _idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift,
+                                   _idmint_placed_node(_idmint_node(), recipe.shape)) END;
+
+-- Opening a tick of a counter.
+
+-- Takes a value that the caller may keep, of a new tick if need be.
+CREATE FUNCTION _idmint_catch_up(recipe idmint_recipe) RETURNS bigint STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    layout text;
+    now constant bigint := floor(date_part('epoch', clock_timestamp()) * recipe.ticks_per_s)::bigint + 1;
+    value bigint;
+    open bigint;
+    next bigint;
+BEGIN
+    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up before the lock is taken.
+    value := CASE
+        WHEN pg_advisory_xact_lock('pg_class'::regclass::integer, recipe.counter::integer) IS NOT NULL
+         AND nullif(nextval(recipe.counter) & 8796093022207, 0) < now AND now BETWEEN recipe.first_end AND (recipe.shape).last_end
+        THEN setval(recipe.counter, setval(recipe.mark, now))
+    END;
+    IF value IS NULL THEN
+        -- Another caller was first, or the tick is full, or the layout cannot hold it.
+        value := currval(recipe.counter);
+        open := value & 8796093022207;
+        next := CASE WHEN open >= now AND value >> 43 <= (recipe.shape).last_sequence THEN open
+                     ELSE greatest(now, greatest(open, pg_sequence_last_value(recipe.mark)) + 1) END;
+        IF now < recipe.first_end OR next > (recipe.shape).last_end THEN
+            RAISE datetime_field_overflow USING
+                MESSAGE = format('the next ID would be outside the times of layout %s', (recipe.shape).name),
+                HINT = 'Check the server''s clock and the layout''s epoch.';
+        ELSIF next > open THEN
+            -- A burst may lead the clock by a second. From there on, each tick is waited for.
+            PERFORM pg_sleep(least(1 / recipe.ticks_per_s, (next - 1) / recipe.ticks_per_s - 1 - date_part('epoch', clock_timestamp())));
+            value := setval(recipe.counter, setval(recipe.mark, next));
+        END IF;
+    END IF;
+    -- Rolling this block back frees the lock now, instead of at the commit. It does not undo sequences.
+    RAISE SQLSTATE 'IDM01';
+EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+    RETURN value;
+END
+$$;
+
+-- The layouts that a session knows, so that it need not work one out for each ID.
+--
+-- PL/pgSQL keeps its plans for the session, and a plan holds the result of an IMMUTABLE function as a constant. So the recipes
+-- are kept in the generator's plan, and it is planned again when the session meets a new layout. A setting lists those that it
+-- has met. Any role can change a setting, so that holds no recipe, and a wrong list only costs time.
+
+-- No valid layout has the separator in it.
+CREATE FUNCTION _idmint_met_layouts() RETURNS text[] STABLE
+    RETURN (string_to_array(coalesce(current_setting('idmint_session.layouts', true), ''), chr(30)))[:64];
+
+-- Those that had been met when the caller was planned.
+CREATE FUNCTION _idmint_known_layouts() RETURNS text[] IMMUTABLE RETURN _idmint_met_layouts();
+
+CREATE FUNCTION _idmint_recipes_of(layouts text[], node integer) RETURNS idmint_recipe[]
+IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    layout @extschema@.id_layout;
     recipes @extschema@.idmint_recipe[];
 BEGIN
-    FOREACH layout IN ARRAY @extschema@._idmint_known_layouts() LOOP
+    FOREACH layout IN ARRAY layouts LOOP
         BEGIN
-            recipes := array_append(recipes, @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout::@extschema@.id_layout)));
-        EXCEPTION WHEN data_exception THEN
+            recipes := array_append(recipes, @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout), node));
+        EXCEPTION WHEN data_exception OR feature_not_supported THEN
             recipes := array_append(recipes, NULL);
         END;
     END LOOP;
@@ -494,77 +384,34 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION _idmint_known_recipe(layout text) RETURNS idmint_recipe IMMUTABLE
-    RETURN (_idmint_known_recipes())[array_position(_idmint_known_layouts(), layout)];
+-- The list is an argument, so that it is read once for both arrays.
+CREATE FUNCTION _idmint_recipe_among(layouts text[], layout id_layout) RETURNS idmint_recipe STABLE
+    RETURN (_idmint_recipes_of(layouts, _idmint_node()))[array_position(layouts, layout::text)];
 
-CREATE FUNCTION _idmint_recipe_for(layout id_layout) RETURNS idmint_recipe IMMUTABLE STRICT SECURITY DEFINER LANGUAGE plpgsql AS $$
+-- NULL if the plan does not know the layout.
+CREATE FUNCTION _idmint_known_recipe(layout id_layout) RETURNS idmint_recipe STABLE
+    RETURN _idmint_recipe_among(_idmint_known_layouts(), layout);
+
+-- Gives the recipe of any layout, and makes it known if the list has room.
+CREATE FUNCTION _idmint_meet(layout id_layout) RETURNS idmint_recipe
+VOLATILE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    known constant @extschema@.idmint_recipe := @extschema@._idmint_known_recipe(layout::pg_catalog.text);
+    met constant text[] := @extschema@._idmint_met_layouts();
 BEGIN
-    RETURN CASE WHEN (known.shape).name COLLATE pg_catalog."C" OPERATOR(pg_catalog.=) layout::pg_catalog.text THEN known
-                ELSE @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout)) END;
+    IF layout::text <> ALL (met) AND cardinality(met) < 64 AND octet_length(layout) <= 1024 THEN
+        -- If the layout turns out to be bad, its error rolls this back.
+        PERFORM set_config('idmint_session.layouts', array_to_string(met || layout::text, chr(30)), false);
+        BEGIN
+            DISCARD PLANS;
+        EXCEPTION WHEN insufficient_privilege THEN
+            -- A security-restricted operation, such as filling a materialized view, has to keep its plans.
+            NULL;
+        END;
+    END IF;
+    RETURN coalesce(@extschema@._idmint_known_recipe(layout),
+                    @extschema@._idmint_recipe_of(@extschema@._idmint_shape_of(layout), @extschema@._idmint_node()));
 END
 $$;
-
--- The 64-bit generator, which joins a value of a counter and the node.
---
--- Most drivers have each INSERT planned anew, and inlining a generator would cost more than the INSERT. So it is PL/pgSQL, and a
--- plan holds only a call with a constant. With the definer's rights, a caller needs none on the counters or on this schema. No
--- search path matters, since all the work is in helpers whose bodies are bound here. PL/pgSQL inlines those once a session.
-
-CREATE FUNCTION _idmint_catch_up(shape idmint_shape) RETURNS bigint VOLATILE
-    RETURN CASE shape.tick_ms
-        WHEN 1 THEN _idmint_catch_up_1(shape.name, shape.first_end, shape.last_end, shape.last_sequence)
-        WHEN 10 THEN _idmint_catch_up_10(shape.name, shape.first_end, shape.last_end, shape.last_sequence)
-        WHEN 100 THEN _idmint_catch_up_100(shape.name, shape.first_end, shape.last_end, shape.last_sequence)
-        WHEN 1000 THEN _idmint_catch_up_1000(shape.name, shape.first_end, shape.last_end, shape.last_sequence)
-    END;
-
-CREATE FUNCTION _idmint_id_of(value bigint, first_end bigint, time_shift integer, sequence_shift integer, placed_node bigint)
-RETURNS bigint IMMUTABLE
-    RETURN (value & 8796093022207) - first_end << time_shift | (value >> 43 << sequence_shift) | placed_node;
-
--- A value is kept if its sequence, its time and the node fit the layout, and the clock has not passed its tick.
-CREATE FUNCTION _idmint_may_keep(
-    value bigint, first_end bigint, outside bigint, tick_s double precision, epoch timestamptz, node integer, last_node integer
-) RETURNS boolean VOLATILE
-    RETURN value - first_end & outside = 0 AND node BETWEEN 0 AND last_node
-       AND to_timestamp((value & 8796093022207)::float8 * tick_s) > greatest(clock_timestamp(), epoch);
-
--- Opens a new tick if need be, and reports whatever does not fit.
-CREATE FUNCTION _idmint_mint_anew(shape idmint_shape, node integer) RETURNS bigint
-VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    value constant bigint := @extschema@._idmint_catch_up(shape);
-BEGIN
-    RETURN @extschema@._idmint_id_of(value, shape.first_end, shape.time_shift, shape.sequence_shift,
-                                     @extschema@._idmint_placed_node(coalesce(node, @extschema@._idmint_node()), shape));
-END
-$$;
-
--- Each transaction pays for setting up every operator in here, so all that can be worked out beforehand is in the recipe.
-CREATE FUNCTION _idmint_mint(recipe idmint_recipe, node integer) RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
-DECLARE
-    value constant bigint := pg_catalog.nextval(recipe.counter);
-BEGIN
-    RETURN CASE
-        WHEN @extschema@._idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.tick_s, recipe.epoch,
-                                          coalesce(node, @extschema@._idmint_node()), recipe.last_node)
-        THEN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift,
-                                       pg_catalog.int8shl(coalesce(node, @extschema@._idmint_node())::bigint, recipe.node_shift))
-        ELSE @extschema@._idmint_mint_anew(recipe.shape, node)
-    END;
-END
-$$;
-
--- What a statement calls that was planned under 0.2.0, and is still running when that is updated. Each keeps its language,
--- which such a statement has already looked up.
-
-CREATE FUNCTION _idmint_generate(shape idmint_shape, node integer) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, node);
-CREATE FUNCTION _idmint_next_1(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
-CREATE FUNCTION _idmint_next_10(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
-CREATE FUNCTION _idmint_next_100(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
-CREATE FUNCTION _idmint_next_1000(shape idmint_shape) RETURNS bigint VOLATILE RETURN _idmint_mint_anew(shape, 0);
 
 -- Moving every counter to a time.
 
@@ -624,37 +471,90 @@ END;
 
 CREATE DOMAIN snowflake AS bigint;
 
-CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE
-    RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
+CREATE FUNCTION _idmint_twitter() RETURNS idmint_recipe STABLE RETURN _idmint_recipe_of(_idmint_shape_of('twitter'), _idmint_node());
+CREATE FUNCTION _idmint_is_twitter(layout id_layout) RETURNS boolean IMMUTABLE RETURN layout::text = 'twitter';
 
-CREATE FUNCTION _idmint_twitter() RETURNS idmint_recipe IMMUTABLE RETURN _idmint_recipe_for('twitter');
-
--- _idmint_mint for the default layout and node. With constants, a transaction has fewer operators to set up.
-CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint
+VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+-- The body of the 64-bit generators, which join a value of a counter and the node.
+--
+-- Most drivers have each INSERT planned anew, and inlining even a short SQL function would then add a tenth to it. So the
+-- generators are PL/pgSQL, and the build puts this body into each. With the definer's rights, a caller needs none on the counters
+-- or on this schema. No search path matters, since all the work is in helpers whose bodies are bound. PL/pgSQL inlines those
+-- once a session.
 DECLARE
-    value bigint := pg_catalog.nextval((@extschema@._idmint_twitter()).counter);
+    value bigint;
+    recipe @extschema@.idmint_recipe;
 BEGIN
-    IF NOT @extschema@._idmint_may_keep(
-        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).outside, (@extschema@._idmint_twitter()).tick_s,
-        (@extschema@._idmint_twitter()).epoch, @extschema@._idmint_node(), (@extschema@._idmint_twitter()).last_node
-    ) THEN
-        value := @extschema@._idmint_catch_up((@extschema@._idmint_twitter()).shape);
+    -- With the default arguments, the recipe is a constant.
+    IF node IS NULL AND @extschema@._idmint_is_twitter(layout) THEN
+        value := pg_catalog.nextval((@extschema@._idmint_twitter()).counter);
+        IF NOT @extschema@._idmint_may_keep(value, @extschema@._idmint_twitter()) THEN
+            value := @extschema@._idmint_catch_up(@extschema@._idmint_twitter());
+        END IF;
+        RETURN @extschema@._idmint_id_of(value, @extschema@._idmint_twitter());
     END IF;
-    RETURN @extschema@._idmint_id_of(
-        value, (@extschema@._idmint_twitter()).first_end, (@extschema@._idmint_twitter()).time_shift,
-        (@extschema@._idmint_twitter()).sequence_shift,
-        @extschema@._idmint_placed_node(@extschema@._idmint_node(), (@extschema@._idmint_twitter()).shape));
+
+    recipe := @extschema@._idmint_known_recipe(layout);
+    value := pg_catalog.nextval(recipe.counter);
+    IF @extschema@._idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch) IS NOT TRUE THEN
+        IF value IS NULL THEN
+            recipe := @extschema@._idmint_meet(layout);
+        END IF;
+        value := @extschema@._idmint_catch_up(recipe);
+    END IF;
+
+    IF node IS NULL AND recipe.placed_node IS NOT NULL THEN
+        RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, recipe.placed_node);
+    END IF;
+    RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, @extschema@._idmint_placed_node(
+        coalesce(node, @extschema@._idmint_node()), recipe.node_bits, recipe.node_shift, (recipe.shape).name));
 END
 $$;
 
-CREATE FUNCTION snowflake_generate(layout id_layout DEFAULT 'twitter', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN CASE WHEN layout::text = 'twitter' AND node IS NULL THEN _idmint_next_twitter()
-                ELSE _idmint_mint(_idmint_recipe_for(layout), node) END;
+CREATE FUNCTION snowflake_nextval(layout id_layout DEFAULT 'twitter') RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    node integer;
+-- The body of the 64-bit generators, which join a value of a counter and the node.
+--
+-- Most drivers have each INSERT planned anew, and inlining even a short SQL function would then add a tenth to it. So the
+-- generators are PL/pgSQL, and the build puts this body into each. With the definer's rights, a caller needs none on the counters
+-- or on this schema. No search path matters, since all the work is in helpers whose bodies are bound. PL/pgSQL inlines those
+-- once a session.
+DECLARE
+    value bigint;
+    recipe @extschema@.idmint_recipe;
+BEGIN
+    -- With the default arguments, the recipe is a constant.
+    IF node IS NULL AND @extschema@._idmint_is_twitter(layout) THEN
+        value := pg_catalog.nextval((@extschema@._idmint_twitter()).counter);
+        IF NOT @extschema@._idmint_may_keep(value, @extschema@._idmint_twitter()) THEN
+            value := @extschema@._idmint_catch_up(@extschema@._idmint_twitter());
+        END IF;
+        RETURN @extschema@._idmint_id_of(value, @extschema@._idmint_twitter());
+    END IF;
+
+    recipe := @extschema@._idmint_known_recipe(layout);
+    value := pg_catalog.nextval(recipe.counter);
+    IF @extschema@._idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch) IS NOT TRUE THEN
+        IF value IS NULL THEN
+            recipe := @extschema@._idmint_meet(layout);
+        END IF;
+        value := @extschema@._idmint_catch_up(recipe);
+    END IF;
+
+    IF node IS NULL AND recipe.placed_node IS NOT NULL THEN
+        RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, recipe.placed_node);
+    END IF;
+    RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, @extschema@._idmint_placed_node(
+        coalesce(node, @extschema@._idmint_node()), recipe.node_bits, recipe.node_shift, (recipe.shape).name));
+END
+$$;
 
 CREATE FUNCTION snowflake_batch(count integer, layout id_layout DEFAULT 'twitter') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
-    SELECT _idmint_mint(recipe, NULL)
-      FROM _idmint_recipe_for(layout) AS recipe, generate_series(1, CASE
+    SELECT snowflake_nextval(spelled)
+      FROM make_id_layout(layout) AS spelled, generate_series(1, CASE
                WHEN count BETWEEN 0 AND 100000000 THEN count
                ELSE _idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
 END;
@@ -685,37 +585,90 @@ CREATE FUNCTION snowflake_between(id bigint, since timestamptz, until timestampt
 
 CREATE DOMAIN sonyflake AS bigint;
 
-CREATE FUNCTION sonyflake_nextval(layout id_layout DEFAULT 'sonyflake') RETURNS bigint VOLATILE
-    RETURN _idmint_mint(_idmint_recipe_for(layout), NULL);
+CREATE FUNCTION _idmint_sonyflake() RETURNS idmint_recipe STABLE RETURN _idmint_recipe_of(_idmint_shape_of('sonyflake'), _idmint_node());
+CREATE FUNCTION _idmint_is_sonyflake(layout id_layout) RETURNS boolean IMMUTABLE RETURN layout::text = 'sonyflake';
 
-CREATE FUNCTION _idmint_sonyflake() RETURNS idmint_recipe IMMUTABLE RETURN _idmint_recipe_for('sonyflake');
-
--- _idmint_mint for the default layout and node. With constants, a transaction has fewer operators to set up.
-CREATE FUNCTION _idmint_next_sonyflake() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint
+VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+-- The body of the 64-bit generators, which join a value of a counter and the node.
+--
+-- Most drivers have each INSERT planned anew, and inlining even a short SQL function would then add a tenth to it. So the
+-- generators are PL/pgSQL, and the build puts this body into each. With the definer's rights, a caller needs none on the counters
+-- or on this schema. No search path matters, since all the work is in helpers whose bodies are bound. PL/pgSQL inlines those
+-- once a session.
 DECLARE
-    value bigint := pg_catalog.nextval((@extschema@._idmint_sonyflake()).counter);
+    value bigint;
+    recipe @extschema@.idmint_recipe;
 BEGIN
-    IF NOT @extschema@._idmint_may_keep(
-        value, (@extschema@._idmint_sonyflake()).first_end, (@extschema@._idmint_sonyflake()).outside, (@extschema@._idmint_sonyflake()).tick_s,
-        (@extschema@._idmint_sonyflake()).epoch, @extschema@._idmint_node(), (@extschema@._idmint_sonyflake()).last_node
-    ) THEN
-        value := @extschema@._idmint_catch_up((@extschema@._idmint_sonyflake()).shape);
+    -- With the default arguments, the recipe is a constant.
+    IF node IS NULL AND @extschema@._idmint_is_sonyflake(layout) THEN
+        value := pg_catalog.nextval((@extschema@._idmint_sonyflake()).counter);
+        IF NOT @extschema@._idmint_may_keep(value, @extschema@._idmint_sonyflake()) THEN
+            value := @extschema@._idmint_catch_up(@extschema@._idmint_sonyflake());
+        END IF;
+        RETURN @extschema@._idmint_id_of(value, @extschema@._idmint_sonyflake());
     END IF;
-    RETURN @extschema@._idmint_id_of(
-        value, (@extschema@._idmint_sonyflake()).first_end, (@extschema@._idmint_sonyflake()).time_shift,
-        (@extschema@._idmint_sonyflake()).sequence_shift,
-        @extschema@._idmint_placed_node(@extschema@._idmint_node(), (@extschema@._idmint_sonyflake()).shape));
+
+    recipe := @extschema@._idmint_known_recipe(layout);
+    value := pg_catalog.nextval(recipe.counter);
+    IF @extschema@._idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch) IS NOT TRUE THEN
+        IF value IS NULL THEN
+            recipe := @extschema@._idmint_meet(layout);
+        END IF;
+        value := @extschema@._idmint_catch_up(recipe);
+    END IF;
+
+    IF node IS NULL AND recipe.placed_node IS NOT NULL THEN
+        RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, recipe.placed_node);
+    END IF;
+    RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, @extschema@._idmint_placed_node(
+        coalesce(node, @extschema@._idmint_node()), recipe.node_bits, recipe.node_shift, (recipe.shape).name));
 END
 $$;
 
-CREATE FUNCTION sonyflake_generate(layout id_layout DEFAULT 'sonyflake', node integer DEFAULT NULL) RETURNS bigint VOLATILE
-    RETURN CASE WHEN layout::text = 'sonyflake' AND node IS NULL THEN _idmint_next_sonyflake()
-                ELSE _idmint_mint(_idmint_recipe_for(layout), node) END;
+CREATE FUNCTION sonyflake_nextval(layout id_layout DEFAULT 'sonyflake') RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+DECLARE
+    node integer;
+-- The body of the 64-bit generators, which join a value of a counter and the node.
+--
+-- Most drivers have each INSERT planned anew, and inlining even a short SQL function would then add a tenth to it. So the
+-- generators are PL/pgSQL, and the build puts this body into each. With the definer's rights, a caller needs none on the counters
+-- or on this schema. No search path matters, since all the work is in helpers whose bodies are bound. PL/pgSQL inlines those
+-- once a session.
+DECLARE
+    value bigint;
+    recipe @extschema@.idmint_recipe;
+BEGIN
+    -- With the default arguments, the recipe is a constant.
+    IF node IS NULL AND @extschema@._idmint_is_sonyflake(layout) THEN
+        value := pg_catalog.nextval((@extschema@._idmint_sonyflake()).counter);
+        IF NOT @extschema@._idmint_may_keep(value, @extschema@._idmint_sonyflake()) THEN
+            value := @extschema@._idmint_catch_up(@extschema@._idmint_sonyflake());
+        END IF;
+        RETURN @extschema@._idmint_id_of(value, @extschema@._idmint_sonyflake());
+    END IF;
+
+    recipe := @extschema@._idmint_known_recipe(layout);
+    value := pg_catalog.nextval(recipe.counter);
+    IF @extschema@._idmint_may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch) IS NOT TRUE THEN
+        IF value IS NULL THEN
+            recipe := @extschema@._idmint_meet(layout);
+        END IF;
+        value := @extschema@._idmint_catch_up(recipe);
+    END IF;
+
+    IF node IS NULL AND recipe.placed_node IS NOT NULL THEN
+        RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, recipe.placed_node);
+    END IF;
+    RETURN @extschema@._idmint_id_of(value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, @extschema@._idmint_placed_node(
+        coalesce(node, @extschema@._idmint_node()), recipe.node_bits, recipe.node_shift, (recipe.shape).name));
+END
+$$;
 
 CREATE FUNCTION sonyflake_batch(count integer, layout id_layout DEFAULT 'sonyflake') RETURNS SETOF bigint VOLATILE STRICT
 BEGIN ATOMIC
-    SELECT _idmint_mint(recipe, NULL)
-      FROM _idmint_recipe_for(layout) AS recipe, generate_series(1, CASE
+    SELECT sonyflake_nextval(spelled)
+      FROM make_id_layout(layout) AS spelled, generate_series(1, CASE
                WHEN count BETWEEN 0 AND 100000000 THEN count
                ELSE _idmint_refuse(count, '22023', 'count %s is out of range', 'It must be 0 to 100000000.') END);
 END;
@@ -743,6 +696,78 @@ CREATE FUNCTION sonyflake_max(at timestamptz, layout id_layout DEFAULT 'sonyflak
 
 CREATE FUNCTION sonyflake_between(id bigint, since timestamptz, until timestamptz DEFAULT 'infinity', layout id_layout DEFAULT 'sonyflake')
     RETURNS boolean IMMUTABLE PARALLEL SAFE RETURN _idmint_within(id, since, until, _idmint_shape_of(layout));
+
+-- The part of former.sql for ticks of 1 ms. The build repeats this file for each length of tick.
+
+CREATE FUNCTION _idmint_catch_up_1(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
+STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN @extschema@._idmint_catch_up(@extschema@._idmint_meet(layout::@extschema@.id_layout));
+END
+$$;
+
+CREATE FUNCTION _idmint_next_1(shape idmint_shape) RETURNS bigint VOLATILE
+    RETURN _idmint_id_of(_idmint_catch_up_1(shape.name, shape.first_end, shape.last_end, shape.last_sequence),
+                         shape.first_end, shape.time_shift, shape.sequence_shift, 0);
+
+-- The part of former.sql for ticks of 10 ms. The build repeats this file for each length of tick.
+
+CREATE FUNCTION _idmint_catch_up_10(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
+STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN @extschema@._idmint_catch_up(@extschema@._idmint_meet(layout::@extschema@.id_layout));
+END
+$$;
+
+CREATE FUNCTION _idmint_next_10(shape idmint_shape) RETURNS bigint VOLATILE
+    RETURN _idmint_id_of(_idmint_catch_up_10(shape.name, shape.first_end, shape.last_end, shape.last_sequence),
+                         shape.first_end, shape.time_shift, shape.sequence_shift, 0);
+
+-- The part of former.sql for ticks of 100 ms. The build repeats this file for each length of tick.
+
+CREATE FUNCTION _idmint_catch_up_100(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
+STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN @extschema@._idmint_catch_up(@extschema@._idmint_meet(layout::@extschema@.id_layout));
+END
+$$;
+
+CREATE FUNCTION _idmint_next_100(shape idmint_shape) RETURNS bigint VOLATILE
+    RETURN _idmint_id_of(_idmint_catch_up_100(shape.name, shape.first_end, shape.last_end, shape.last_sequence),
+                         shape.first_end, shape.time_shift, shape.sequence_shift, 0);
+
+-- The part of former.sql for ticks of 1000 ms. The build repeats this file for each length of tick.
+
+CREATE FUNCTION _idmint_catch_up_1000(layout text, first_end bigint, last_end bigint, last_sequence integer) RETURNS bigint
+STRICT SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN @extschema@._idmint_catch_up(@extschema@._idmint_meet(layout::@extschema@.id_layout));
+END
+$$;
+
+CREATE FUNCTION _idmint_next_1000(shape idmint_shape) RETURNS bigint VOLATILE
+    RETURN _idmint_id_of(_idmint_catch_up_1000(shape.name, shape.first_end, shape.last_end, shape.last_sequence),
+                         shape.first_end, shape.time_shift, shape.sequence_shift, 0);
+
+-- What a statement calls that was planned under 0.2.0, and is still running when that is updated. Each keeps its language,
+-- which such a statement has already looked up.
+
+CREATE FUNCTION _idmint_generate(shape idmint_shape, node integer) RETURNS bigint VOLATILE
+    RETURN CASE shape.tick_ms WHEN 1 THEN _idmint_next_1(shape) WHEN 10 THEN _idmint_next_10(shape)
+                              WHEN 100 THEN _idmint_next_100(shape) WHEN 1000 THEN _idmint_next_1000(shape) END
+         | _idmint_placed_node(coalesce(node, _idmint_node()), shape);
+
+CREATE FUNCTION _idmint_next_twitter() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN @extschema@.snowflake_nextval();
+END
+$$;
+
+CREATE FUNCTION _idmint_next_sonyflake() RETURNS bigint VOLATILE SECURITY DEFINER LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN @extschema@.sonyflake_nextval();
+END
+$$;
 
 -- Version 7 UUIDs. The 12 bits after the millisecond hold its fraction, so that they sort by the microsecond.
 
@@ -968,9 +993,9 @@ CREATE FUNCTION _idmint_objectid_at(at timestamptz, serial bigint) RETURNS objec
                      || _idmint_hex(serial & 17592186044415, 11) END;
 
 CREATE FUNCTION _idmint_next_after(previous bigint, at timestamptz, node integer, layout id_layout) RETURNS bigint
-IMMUTABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+VOLATILE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    shape constant @extschema@.idmint_shape := (@extschema@._idmint_recipe_for(layout)).shape;
+    shape constant @extschema@.idmint_shape := (@extschema@._idmint_meet(layout)).shape;
     earliest constant bigint := @extschema@._idmint_make(at, node, 0, shape);
     sequence constant integer := @extschema@._idmint_part_of(previous, shape, 'sequence'::text) + 1;
 BEGIN
@@ -1031,18 +1056,10 @@ $$;
 
 -- Reading defaults, expressions and IDs, which the extension does in its library.
 
--- Once the planner has inlined a generator, its layout stands in it as a constant. If the node is computed, the choice between
--- the two ways to mint is still there, or the generator is not inlined at all.
-CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text STABLE
-BEGIN ATOMIC
-    SELECT coalesce(
-               ((substring(planned FROM '^[(]*' || prefix || '_idmint_mint[(]''([^'']*)''')::idmint_recipe).shape).name,
-               substring(planned FROM '^[(]*' || prefix || '_idmint_next_(twitter|sonyflake)[(]'),
-               substring(planned FROM '^[(]*CASE WHEN .* THEN ' || prefix || '_idmint_next_(twitter|sonyflake)[(][)] ELSE ' || prefix
-                                      || E'_idmint_mint[(]''[^'']*"[(]\\1,'),
-               substring(planned FROM '^[(]*' || prefix || 's(?:now|ony)flake_generate[(]''([^'']*)''::' || prefix || 'id_layout,'))
-      FROM (VALUES ('(?:"[^"]*"|[^(''])+[.]')) AS patterns (prefix);
-END;
+-- Once the planner has inlined what wraps a generator, and filled in the default arguments, the layout stands as a constant.
+CREATE FUNCTION _idmint_planned_layout(planned text) RETURNS text IMMUTABLE
+    RETURN substring(planned FROM replace('^[(]*SCHEMAs(?:now|ony)flake_(?:generate|nextval)[(]''([^'']*)''::SCHEMAid_layout[,)]',
+                                          'SCHEMA', '(?:"[^"]*"|[^(''])+[.]'));
 
 -- A default names no column, so it is read with no lock.
 CREATE FUNCTION _idmint_read_default(tbl regclass, attnum smallint, passive boolean) RETURNS id_layout
@@ -1101,7 +1118,7 @@ $$;
 
 CREATE FUNCTION _idmint_passed(layout id_layout) RETURNS timestamptz VOLATILE
     RETURN (SELECT greatest(clock_timestamp(), _idmint_time(pg_sequence_last_value(mark) * tick_ms))
-              FROM _idmint_counters() WHERE tick_ms = ((_idmint_recipe_for(layout)).shape).tick_ms);
+              FROM _idmint_counters() WHERE tick_ms = (_idmint_shape_of(layout)).tick_ms);
 
 -- The limits are the extension's: 100,000 IDs of other nodes, and 1,024 pages without an index.
 CREATE FUNCTION _idmint_ids_ahead(tbl regclass, attnum smallint, layout id_layout) RETURNS TABLE (newest timestamptz, unread text)
@@ -1210,7 +1227,8 @@ BEGIN
               FROM pg_description JOIN pg_proc named ON (named.tableoid, named.oid) = (classoid, objoid)
               JOIN pg_proc member ON member.pronamespace = named.pronamespace AND starts_with(member.proname, left(named.proname, -6))
              WHERE is_stripped AND description = 'a named ID layout' AND pg_get_userbyid(member.proowner) = current_user
-               AND (member.oid = named.oid OR strpos(pg_get_function_sqlbody(member.oid), substr(pg_get_function_sqlbody(named.oid), 8)) > 0)
+               AND strpos(@extschema@._idmint_abridged(pg_get_function_sqlbody(member.oid)),
+                          @extschema@._idmint_abridged(substr(pg_get_function_sqlbody(named.oid), 8))) > 0
             UNION
             SELECT 2, format('GRANT EXECUTE ON FUNCTION %s TO pg_monitor', identity) FROM ours JOIN pg_proc ON oid = object
              WHERE name = 'idmint_check' AND (is_new OR is_stripped OR proacl IS NULL)
@@ -1530,6 +1548,13 @@ COMMENT ON FUNCTION _idmint_reading(regclass, text)
 
 -- Naming a layout once.
 
+-- In the SQL-only edition a layout is text, and each INSERT that is planned reads that of its default byte by byte.
+CREATE FUNCTION _idmint_abridged(spelled text) RETURNS text IMMUTABLE PARALLEL SAFE
+    RETURN regexp_replace(spelled,
+        ',"(tick_ms":1|time_bits":41|node_bits":10|worker_bits":5|sequence_bits":12|sequence_first":false|era":false)(?=[,}])'::text,
+        ''::text, 'g'::text);
+COMMENT ON FUNCTION _idmint_abridged(text) IS 'internal: the text of a layout, without the options that it shares with twitter';
+
 CREATE FUNCTION idmint_define_layout(
     name text, layout id_layout, schema name DEFAULT current_schema()
 ) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -1582,7 +1607,9 @@ BEGIN
                                                'DEFAULT ' || pg_get_function_arg_default(oid, n::integer)), ', ' ORDER BY n)
                               FILTER (WHERE label <> 'layout') AS declared,
                           string_agg(type::regtype::text, ', ' ORDER BY n) FILTER (WHERE label <> 'layout' AND n <= pronargs) AS types,
-                          string_agg(CASE label WHEN 'layout' THEN literal ELSE quote_ident(label) END, ', ' ORDER BY n)
+                          string_agg(CASE WHEN label <> 'layout' THEN quote_ident(label)
+                                          WHEN provolatile = 'v' THEN @extschema@._idmint_abridged(literal)
+                                          ELSE literal END, ', ' ORDER BY n)
                               FILTER (WHERE n <= pronargs) AS passed
                      FROM unnest(proargnames, coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY AS a (label, type, n)
                ) AS arguments

@@ -1696,6 +1696,13 @@ COMMENT ON FUNCTION _idmint_reading(regclass, text)
 
 -- Naming a layout once.
 
+-- In the SQL-only edition a layout is text, and each INSERT that is planned reads that of its default byte by byte.
+CREATE FUNCTION _idmint_abridged(spelled text) RETURNS text IMMUTABLE PARALLEL SAFE
+    RETURN regexp_replace(spelled,
+        ',"(tick_ms":1|time_bits":41|node_bits":10|worker_bits":5|sequence_bits":12|sequence_first":false|era":false)(?=[,}])'::text,
+        ''::text, 'g'::text);
+COMMENT ON FUNCTION _idmint_abridged(text) IS 'internal: the text of a layout, without the options that it shares with twitter';
+
 CREATE FUNCTION idmint_define_layout(
     name text, layout id_layout, schema name DEFAULT current_schema()
 ) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -1748,7 +1755,9 @@ BEGIN
                                                'DEFAULT ' || pg_get_function_arg_default(oid, n::integer)), ', ' ORDER BY n)
                               FILTER (WHERE label <> 'layout') AS declared,
                           string_agg(type::regtype::text, ', ' ORDER BY n) FILTER (WHERE label <> 'layout' AND n <= pronargs) AS types,
-                          string_agg(CASE label WHEN 'layout' THEN literal ELSE quote_ident(label) END, ', ' ORDER BY n)
+                          string_agg(CASE WHEN label <> 'layout' THEN quote_ident(label)
+                                          WHEN provolatile = 'v' THEN @extschema@._idmint_abridged(literal)
+                                          ELSE literal END, ', ' ORDER BY n)
                               FILTER (WHERE n <= pronargs) AS passed
                      FROM unnest(proargnames, coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY AS a (label, type, n)
                ) AS arguments

@@ -140,6 +140,8 @@ fn both_give_the_same_results_and_sqlstates() {
         // The extension refuses a bad layout as it reads it, before any other argument can matter.
         let layout = layout(&mut random);
         if agree(&format!("make_id_layout({layout})")) {
+            let abridged = format!("_idmint_abridged(make_id_layout({layout})::text)::id_layout");
+            assert!(agree(&format!("1 / ({abridged} = {layout})::integer")), "{layout}");
             calls(&layout, &mut random).iter().for_each(|call| _ = agree(call));
         }
     }

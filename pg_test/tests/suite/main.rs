@@ -22,6 +22,7 @@ mod partitions;
 mod peers;
 mod portable;
 mod portable_generator;
+mod portable_layouts;
 mod portable_update;
 mod ranges;
 mod regress;

@@ -86,13 +86,22 @@ fn the_generator_s_own_rights_run_nothing_from_the_caller_s_search_path() {
          CREATE OPERATOR own.& (LEFTARG = bigint, RIGHTARG = bigint, FUNCTION = own.fail);
          CREATE FUNCTION own.nextval(regclass) RETURNS bigint RETURN own.fail(1, 1);
          CREATE FUNCTION own.snowflake_nextval(idmint.id_layout) RETURNS bigint RETURN own.fail(1, 1);
+         CREATE FUNCTION own.fail(text, text) RETURNS boolean RETURN 1 / (length($1) - length($1)) = 0;
+         CREATE OPERATOR own.= (LEFTARG = text, RIGHTARG = text, FUNCTION = own.fail);
          CREATE DOMAIN own.id_layout AS text CHECK (false);
          SET search_path = own, pg_catalog",
     );
     app.refused("SELECT 1::bigint & 1::bigint", "22012");
-    assert!(app.holds(
-        "idmint.snowflake_timestamp(idmint.snowflake_generate()) > now() - interval '1 min'"
-    ));
+    for (call, layout) in [
+        ("snowflake_generate()", "twitter"),
+        ("snowflake_nextval('js53')", "js53"),
+        ("sonyflake_generate(node => 1)", "sonyflake"),
+    ] {
+        assert!(app.holds(&format!(
+            "bool_and(idmint.snowflake_timestamp(id, '{layout}') > now() - interval '1 min')
+               FROM (SELECT idmint.{call} FROM generate_series(1, 300)) AS ids (id)"
+        )));
+    }
 }
 
 #[test]

@@ -72,8 +72,8 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
              SELECT setval(counter, value);
          END",
     );
-    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint_catch_up_1000'::regproc)");
-    let set = "setval('idmint.idmint_counter_1000'";
+    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint_catch_up'::regproc)");
+    let set = "setval(recipe.counter";
     assert_eq!(catch_up.matches(set).count(), 2);
     owner.run(&catch_up.replace(set, &set.replace("setval", "idmint.stall")));
     let mut slow = server.connect_as(&format!("{OWNER} application_name=slow"));
@@ -163,27 +163,6 @@ fn every_kind_of_default_gives_its_layout_s_time_and_node_and_is_recognized() {
             "{default}"
         );
     }
-}
-
-#[test]
-fn a_layout_is_worked_out_once_a_session_and_still_follows_a_new_node() {
-    let (server, mut owner) = shop();
-    owner.run(
-        r#"SELECT idmint_define_layout('acme', make_id_layout(epoch => '2020-01-01Z'));
-           CREATE FUNCTION broken_layout() RETURNS id_layout RETURN '{"era": 1}'"#,
-    );
-    let mut session = server.connect_as("dbname=shop options=-ctrack_functions=pl");
-    let nodes = "SELECT snowflake_generate() >> 12 & 1023, sonyflake_generate() & 65535";
-    // Only a session's first statement works the layouts out.
-    let plannings = "SELECT pg_stat_get_xact_function_calls('_idmint_shape_of'::regproc)";
-    assert_eq!(session.text(&format!("BEGIN; {nodes}")), "0|0");
-    let before = session.int(plannings);
-    session.run(&format!("{nodes}, snowflake_nextval('js53'), acme_generate()"));
-    assert_eq!(session.int(plannings), before);
-
-    session.run("COMMIT");
-    owner.run("SELECT idmint_set_node(7)");
-    assert_eq!(session.text(nodes), "7|7");
 }
 
 #[test]

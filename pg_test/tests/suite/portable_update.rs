@@ -58,6 +58,32 @@ fn every_release_updates_to_a_fresh_install_and_keeps_all_that_is_the_owner_s() 
 }
 
 #[test]
+fn a_statement_that_an_earlier_release_planned_goes_on_after_the_update() {
+    let server = Server::start("");
+    let mut owner = server.database_with("owner", "shop", "idmint", &released("0.2.0"));
+    owner.run("SELECT idmint_set_node(7)");
+    let mut session = server.connect_as("dbname=shop user=owner");
+    session.run(
+        "BEGIN; DECLARE ids CURSOR FOR
+         SELECT snowflake_generate(), snowflake_nextval('js53'), sonyflake_nextval(), snowflake_nextval(layout::id_layout)
+           FROM generate_series(1, 2000) AS n, concat(left('discord', n + 7)) AS layout;
+         MOVE 1 IN ids",
+    );
+    update(&mut owner);
+    // Taking a new lock lets the session see the update.
+    session.run("CREATE TEMPORARY TABLE seen ()");
+    let rows = session.text("FETCH ALL FROM ids");
+    for (column, layout) in ["twitter", "js53", "sonyflake", "discord"].into_iter().enumerate() {
+        let ids: Vec<_> = rows.lines().map(|row| row.split('|').nth(column).unwrap()).collect();
+        assert!(owner.holds(&format!(
+            "count(DISTINCT id) = 1999 AND bool_and(node = 7 AND time BETWEEN now() - interval '1 min' AND now() + interval '2 s')
+               FROM unnest('{{{}}}'::bigint[]) AS id, snowflake_parts(id, '{layout}') AS parts (time, node)",
+            ids.join(",")
+        )));
+    }
+}
+
+#[test]
 fn an_older_file_another_role_and_a_planted_function_are_refused_and_change_nothing() {
     let server = Server::start("");
     let mut owner = server.database_with("owner", "shop", "public", &released("0.2.0"));

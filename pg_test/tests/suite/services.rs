@@ -115,11 +115,21 @@ fn shop(server: &Server, before: &str, script: &str) -> (Session, Session) {
 fn the_file_gives_back_what_default_privileges_kept_from_an_earlier_release() {
     let server = Server::start("");
     let hardened = "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC";
-    let (_, mut app) = shop(&server, hardened, &released("0.2.0"));
+    let (mut owner, mut app) = shop(&server, hardened, &released("0.2.0"));
     app.refused("INSERT INTO t DEFAULT VALUES", "42501");
     install(&server, "owner", "shop");
     app.run("INSERT INTO t DEFAULT VALUES");
     assert_powerless(&mut app);
+
+    // The functions of a named layout get their grants back too.
+    owner.run(
+        "SELECT idmint_define_layout('acme', make_id_layout(epoch => '2020-01-01Z'));
+         REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA public, idmint FROM PUBLIC",
+    );
+    let named = "SELECT acme_timestamp(acme_generate()), acme_nextval(), acme_layout()";
+    app.refused(named, "42501");
+    install(&server, "owner", "shop");
+    app.run(named);
 }
 
 #[test]
