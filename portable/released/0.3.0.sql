@@ -384,9 +384,11 @@ BEGIN
 END
 $$;
 
--- The list is an argument, so that it is read once for both arrays.
+-- The list is an argument, so that it is read once for both arrays. Most sessions meet one layout, and the planner then leaves
+-- only a comparison.
 CREATE FUNCTION _idmint_recipe_among(layouts text[], layout id_layout) RETURNS idmint_recipe STABLE
-    RETURN (_idmint_recipes_of(layouts, _idmint_node()))[array_position(layouts, layout::text)];
+    RETURN CASE WHEN cardinality(layouts) > 1 THEN (_idmint_recipes_of(layouts, _idmint_node()))[array_position(layouts, layout::text)]
+                WHEN layouts[1] = layout::text THEN (_idmint_recipes_of(layouts, _idmint_node()))[1] END;
 
 -- NULL if the plan does not know the layout.
 CREATE FUNCTION _idmint_known_recipe(layout id_layout) RETURNS idmint_recipe STABLE
