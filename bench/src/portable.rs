@@ -52,7 +52,7 @@ pub fn run(server: &Server) {
         );
     }
     for prepared in [true, false] {
-        let load = Load { database: "portable", clients: 8, prepared, turns: 9 };
+        let load = Load { database: "portable", clients: 8, prepared, turns: 25 };
         load.compare(server, "SQL-only INSERT", &GENERATORS);
     }
 }
