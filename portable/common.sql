@@ -23,7 +23,7 @@ CREATE FUNCTION _idmint_micros(at timestamptz) RETURNS numeric IMMUTABLE PARALLE
     RETURN extract(EPOCH FROM timezone(interval '0', at)) * 1000000::numeric;
 
 CREATE FUNCTION _idmint_nearest_tick(at timestamptz, epoch_ms bigint, tick_ms integer, last bigint) RETURNS bigint
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN least(last, greatest(0, div(extract(epoch FROM at) * 1000 - epoch_ms, tick_ms)));
 END
@@ -31,7 +31,7 @@ $$;
 
 -- The first and the last of some ticks that start from since up to until. If there are none, the first is the higher.
 CREATE FUNCTION _idmint_ticks_between(since timestamptz, until timestamptz, epoch_ms bigint, tick_ms integer, first bigint, last bigint)
-RETURNS bigint[] IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+RETURNS bigint[] IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     low constant numeric := greatest(first, div(extract(epoch FROM since) * 1000 - epoch_ms + tick_ms - 0.001, tick_ms));
     high constant numeric := least(last, div(greatest(extract(epoch FROM until) * 1000 - epoch_ms, 0) + tick_ms - 0.001, tick_ms) - 1);

@@ -79,9 +79,11 @@ BEGIN
         unread := 'unindexed';
     ELSE
         EXECUTE @extschema@._idmint_before_reading(tbl) || format(
-            'SELECT pg_catalog.max(%1$s.snowflake_timestamp(id, %2$L)) FILTER (WHERE %1$s.snowflake_node(id, %2$L) = %3$s),
-                    CASE WHEN pg_catalog.count(*) > 100000 THEN ''crowded'' END
-               FROM (SELECT %4$I::bigint FROM ONLY %5$s WHERE %1$s.snowflake_between(%4$I::bigint, %6$L, layout => %2$L) LIMIT 100001) AS ids (id)',
+            'SELECT pg_catalog.max(%1$s.snowflake_timestamp(id, %2$L::%1$s.id_layout))
+                        FILTER (WHERE %1$s.snowflake_node(id, %2$L::%1$s.id_layout) = %3$s),
+                    CASE WHEN pg_catalog.count(*) > 100000::bigint THEN ''crowded'' END
+               FROM (SELECT %4$I::bigint FROM ONLY %5$s WHERE %1$s.snowflake_between(
+                         %4$I::bigint, %6$L::timestamptz, ''infinity''::timestamptz, %2$L::%1$s.id_layout) LIMIT 100001) AS ids (id)',
             '@extschema@', layout, @extschema@._idmint_node(), col, tbl, @extschema@._idmint_passed(layout)) INTO newest, unread;
         -- Inserts may have gone on meanwhile.
         newest := CASE WHEN newest >= @extschema@._idmint_passed(layout) THEN newest END;
@@ -102,7 +104,7 @@ STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     kept constant text := 'idmint_' || to_hex(hashoid(tbl) & 15);
     preparation constant text :=
-        format('PREPARE %s (int8, int8) AS SELECT %I::int8 FROM %s t WHERE %2$I BETWEEN $1 AND $2 ORDER BY t.%2$I DESC LIMIT 1', kept, col, tbl);
+        format('PREPARE %s (bigint, bigint) AS SELECT %I::bigint FROM %s t WHERE %2$I BETWEEN $1 AND $2 ORDER BY t.%2$I DESC LIMIT 1', kept, col, tbl);
     prepared text;
     highest bigint;
 BEGIN

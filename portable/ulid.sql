@@ -3,7 +3,7 @@
 CREATE DOMAIN ulid AS text COLLATE "C"
     CHECK (_idmint_syntax(value, '^[0-7][0-9A-HJKMNP-TV-Z]{25}$', 'ULID', 'Write the 26 characters of a ULID, in capitals.') = value);
 
-CREATE FUNCTION ulid_encode(id uuid) RETURNS text IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+CREATE FUNCTION ulid_encode(id uuid) RETURNS text IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     bits constant bit(130) := B'00' || ('x' || replace(id::text, '-', ''))::bit(128);
     digits text := '';
@@ -15,7 +15,7 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION _idmint_from_base32(digits text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+CREATE FUNCTION _idmint_from_base32(digits text) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     bits varbit := '';
 BEGIN

@@ -7,7 +7,7 @@ CREATE FUNCTION _idmint_millis(at timestamptz) RETURNS bigint IMMUTABLE PARALLEL
     RETURN _idmint_nearest_tick(at, 0, 1, 281474976710655);
 
 -- A volatile PL/pgSQL function fails in the parallel plan of a CREATE TABLE AS. So this one is given its random bits.
-CREATE FUNCTION _idmint_uuidv7(at timestamptz, random uuid) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql AS $$
+CREATE FUNCTION _idmint_uuidv7(at timestamptz, random uuid) RETURNS uuid IMMUTABLE STRICT PARALLEL SAFE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     micros constant numeric := extract(epoch FROM at) * 1000000;
 BEGIN

@@ -76,10 +76,11 @@ COMMENT ON FUNCTION _idmint_opaque_tables() IS 'internal: the tables whose rows 
 CREATE FUNCTION _idmint_newest_query(tbl regclass, attnum smallint, layout id_layout) RETURNS text
 STABLE STRICT LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT format(
-               'SELECT coalesce((SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I < ''0'' AND %3$L),
-                                (SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I BETWEEN ''0'' AND %4$L))::bigint',
+               'SELECT coalesce((SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I OPERATOR(pg_catalog.<) 0 AND %3$L),
+                                (SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I OPERATOR(pg_catalog.>=) 0
+                                                                       AND %1$I OPERATOR(pg_catalog.<=) %4$s))::bigint',
                attname, CASE WHEN relhassubclass THEN 'ONLY ' ELSE '' END || tbl, @extschema@._idmint_has_era(layout),
-               @extschema@._idmint_last_before('infinity', layout))
+               @extschema@._idmint_last_before('infinity'::timestamptz, layout))
       FROM pg_attribute a JOIN pg_class c ON c.oid = attrelid WHERE (attrelid, a.attnum) = (tbl, $2) AND relkind <> 'p'
 $$;
 COMMENT ON FUNCTION _idmint_newest_query(regclass, smallint, id_layout) IS 'internal: the query for the newest ID in a column';

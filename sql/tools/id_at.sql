@@ -19,31 +19,58 @@ $$;
 COMMENT ON FUNCTION _idmint_recent_id(bigint, idmint_ticks)
     IS 'internal: a generated ID if a tick is too recent to choose from, or NULL if it is safe';
 
--- Two settings spare an import from doing the same work for each row. One describes the column until the transaction ends. The
--- other, one of 256, says how far the last search for a time got. Neither holds SQL, and each ID is checked in the table.
+-- A cursor keeps the survey until the transaction ends. Another role can open one of the same name, so its text is checked.
+CREATE FUNCTION _idmint_kept_ticks(tbl regclass, col name) RETURNS idmint_ticks
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kept refcursor := 'idmint_id_at ' || tbl::oid;
+    query constant text := format(
+        'SELECT * FROM %1$s._idmint_survey_ticks(%2$s::pg_catalog.regclass, %3$L::pg_catalog.name) AS t '
+        'WHERE t.stamp OPERATOR(pg_catalog.=) %1$s._idmint_stamp()',
+        '@extschema@', tbl::oid, col);
+    open_query constant text := (SELECT statement FROM pg_cursors WHERE name = kept::text);
+    ticks @extschema@.idmint_ticks;
+BEGIN
+    IF open_query = query AND current_setting('track_counts')::boolean THEN
+        FETCH FIRST FROM kept INTO ticks;
+    END IF;
+    IF ticks.root IS NULL THEN
+        IF open_query IS NOT NULL THEN
+            CLOSE kept;
+        END IF;
+        IF NOT current_setting('track_counts')::boolean THEN
+            RETURN @extschema@._idmint_survey_ticks(tbl, col);
+        END IF;
+        OPEN kept SCROLL FOR EXECUTE query;
+        FETCH FIRST FROM kept INTO ticks;
+    END IF;
+    RETURN ticks;
+END
+$$;
+COMMENT ON FUNCTION _idmint_kept_ticks(regclass, name) IS 'internal: the survey of a column, made once in a transaction';
+
+-- One of 256 settings says how far the last search for a time got. Any role can write it, so it is sealed with the survey's secret.
 CREATE FUNCTION idmint_id_at(tbl regclass, col name, at timestamptz) RETURNS bigint STRICT LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp SET row_security = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    stamp constant text := concat_ws(' ', col, current_user, @extschema@._idmint_default_changes());
-    ticks @extschema@.idmint_ticks := nullif(current_setting('idmint_id_at.table_' || tbl::oid, true), '')::@extschema@.idmint_ticks;
+    ticks constant @extschema@.idmint_ticks := @extschema@._idmint_kept_ticks(tbl, col);
     wanted bigint;
     tick bigint;
+    noted text;
     trail bigint[];
     first bigint;
     lowest bigint;
     highest bigint;
 BEGIN
-    IF ticks.stamp IS DISTINCT FROM stamp THEN
-        ticks := @extschema@._idmint_ticks_of(tbl, col, stamp);
-        PERFORM pg_advisory_xact_lock(@extschema@._idmint_column_lock(ticks.root, ticks.col)),
-                set_config('idmint_id_at.table_' || tbl::oid, ticks::text, true);
-    END IF;
     IF at NOT BETWEEN ticks.epoch AND clock_timestamp() + interval '1 s' THEN
         RAISE datetime_field_overflow USING
             MESSAGE = format('time %s is in the future, or before the epoch of layout %s', at, ticks.layout), DETAIL = format('The epoch is %s.', ticks.epoch);
     END IF;
     wanted := @extschema@._idmint_tick_of(at, ticks);
-    trail := nullif(current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true), '')::bigint[];
+    noted := current_setting('idmint_id_at.trail_' || (hashint8(wanted) & 255), true);
+    IF left(noted, 64) = encode(sha256(ticks.secret || textsend(substr(noted, 65))), 'hex') THEN
+        trail := substr(noted, 65)::bigint[];
+    END IF;
     tick := wanted;
     IF trail[1] = tbl::bigint AND trail[2] = wanted THEN
         tick := trail[3];
@@ -64,7 +91,9 @@ BEGIN
         ELSE
             -- An index scan copies all that matches on its page, so the range is kept short.
             IF highest - coalesce(lowest, first) >= 16 * ticks.step OR tick > wanted AND lowest IS NULL THEN
-                PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255), ARRAY[tbl::bigint, wanted, tick, coalesce(highest, first)]::text, false);
+                noted := ARRAY[tbl::bigint, wanted, tick, coalesce(highest, first)]::text;
+                PERFORM set_config('idmint_id_at.trail_' || (hashint8(wanted) & 255),
+                                   encode(sha256(ticks.secret || textsend(noted)), 'hex') || noted, true);
             END IF;
             first := first + coalesce((highest - first) / ticks.step + 1, 0) * ticks.step;
             EXIT;

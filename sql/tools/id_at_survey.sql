@@ -4,7 +4,7 @@
 -- No transaction can still bring a generated ID of a tick below unsettled.
 CREATE TYPE idmint_ticks AS (
     stamp text, root oid, col name, layout text, is_unique boolean, epoch timestamptz, tick_us bigint, tick_shift integer,
-    first_id bigint, step bigint, span bigint, unsettled bigint
+    first_id bigint, step bigint, span bigint, unsettled bigint, secret bytea
 );
 COMMENT ON TYPE idmint_ticks IS 'internal: what idmint_id_at needs to know of a column';
 
@@ -28,7 +28,10 @@ CREATE FUNCTION _idmint_oldest_writer(ticks idmint_ticks) RETURNS timestamptz LA
 $$;
 COMMENT ON FUNCTION _idmint_oldest_writer(idmint_ticks) IS 'internal: since when a column may have IDs that nothing can see yet, or NULL';
 
-CREATE FUNCTION _idmint_ticks_of(tbl regclass, col name, stamp text) RETURNS idmint_ticks
+CREATE FUNCTION _idmint_stamp() RETURNS text RETURN current_user::text || ' '::text || _idmint_default_changes();
+COMMENT ON FUNCTION _idmint_stamp() IS 'internal: who surveys a column, and under which defaults';
+
+CREATE FUNCTION _idmint_survey_ticks(tbl regclass, col name) RETURNS idmint_ticks
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     stored constant name := @extschema@._idmint_column_name(tbl, col);
@@ -55,13 +58,13 @@ BEGIN
     END IF;
 
     -- Taking an ID moves the generator past every earlier tick for good, even if the clock is set back.
-    SELECT stamp, root, stored, layout::text, EXISTS (
+    SELECT @extschema@._idmint_stamp(), root, stored, layout::text, EXISTS (
                SELECT FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0]) JOIN pg_class c ON c.oid = indrelid
                 WHERE indrelid = root AND attname = stored COLLATE "C" AND indisunique AND indisvalid AND indnkeyatts = 1 AND indpred IS NULL
                   AND (relkind = 'p' OR NOT relhassubclass)),
            epoch, extract(epoch FROM @extschema@.snowflake_timestamp(last_id + 1, layout) - epoch) * 1000000, bit_count(last_id::bit(64)),
            first_id, greatest(@extschema@.snowflake_make(epoch, node, least(last_sequence, 1), layout) - first_id, 1),
-           @extschema@.snowflake_make(epoch, node, last_sequence, layout) - first_id, 0
+           @extschema@.snowflake_make(epoch, node, last_sequence, layout) - first_id, 0, uuid_send(gen_random_uuid())
       INTO ticks
       FROM @extschema@.snowflake_node(@extschema@.snowflake_nextval(layout), layout) AS node,
            @extschema@.snowflake_timestamp(0::bigint, layout) AS epoch, @extschema@.snowflake_max(epoch, layout) AS last_id,
@@ -75,7 +78,8 @@ BEGIN
     -- An index on the owner's functions may need the owner's search path when it is first read.
     EXECUTE @extschema@._idmint_reading(root, NULL) || format('SELECT %I FROM %s LIMIT 0', stored, root);
     PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
+    PERFORM pg_advisory_xact_lock(@extschema@._idmint_column_lock(ticks.root, ticks.col));
     RETURN ticks;
 END
 $$;
-COMMENT ON FUNCTION _idmint_ticks_of(regclass, name, text) IS 'internal: checks that idmint_id_at can serve a column, and describes it';
+COMMENT ON FUNCTION _idmint_survey_ticks(regclass, name) IS 'internal: checks that idmint_id_at can serve a column, and describes it';

@@ -15,6 +15,7 @@ mod docs;
 mod editions;
 mod id_at;
 mod install;
+mod leaks;
 mod load;
 mod nodes;
 mod orms;

@@ -11,10 +11,10 @@ use crate::portable_update::released;
 const REVIEWED: &str = "
     _idmint_add_partition _idmint_as_owner _idmint_backfill_batches _idmint_backfill_kind _idmint_backfill_survey
     _idmint_check_citus _idmint_check_copies _idmint_check_replication _idmint_convert_keys _idmint_fill_pages
-    _idmint_highest_key _idmint_ids_ahead _idmint_lock_all _idmint_mend_counters _idmint_mend_rights _idmint_missing_ranges
+    _idmint_highest_key _idmint_ids_ahead _idmint_kept_ticks _idmint_lock_all _idmint_mend_counters _idmint_mend_rights _idmint_missing_ranges
     _idmint_name_indexes _idmint_newest_id _idmint_note_position _idmint_old_values _idmint_opaque_tables
     _idmint_read_default _idmint_reason_to_keep _idmint_record_objects _idmint_row_obstacles _idmint_span
-    _idmint_ticks_of _idmint_time_to_pass _idmint_type_obstacles _idmint_value_obstacles _idmint_wanted_ranges
+    _idmint_survey_ticks _idmint_time_to_pass _idmint_type_obstacles _idmint_value_obstacles _idmint_wanted_ranges
     _idmint_widen_lock _idmint_widen_reserve idmint_backfill idmint_create_partitions idmint_define_layout
     idmint_drop_partitions idmint_set_node sequence_interleave";
 
