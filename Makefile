@@ -3,6 +3,7 @@
 # DESTDIR    a folder that stands for / in `install` and `uninstall`
 PG_CONFIG ?= pg_config
 export DESTDIR
+XTASK = cargo run --quiet --locked --package xtask --
 
 .PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package portable test-asserts update-script
 
@@ -24,7 +25,7 @@ uninstall:
 	@scripts/uninstall '$(PG_CONFIG)'
 
 clean:
-	rm -rf target dist fuzz/corpus fuzz/artifacts pg_test/clients/node_modules
+	rm -rf target dist sql/idmint--*.sql fuzz/corpus fuzz/artifacts pg_test/clients/node_modules
 
 run:
 	@scripts/with-postgres '$(PG)' scripts/tour
@@ -50,12 +51,12 @@ soak:
 fuzz:
 	@scripts/fuzz
 
-# For cargo-pgrx, which looks for the update script in the folder sql.
+# For cargo-pgrx, which looks for the update scripts in the folder sql.
 update-script:
-	@scripts/sql update sql
+	@$(XTASK) updates sql
 
 portable:
-	@scripts/portable dist
+	@$(XTASK) portable dist
 
 package:
 	@scripts/package '$(PG_CONFIG)'

@@ -21,6 +21,8 @@ fn main() {
     }
     let system = std::fs::read_to_string("/etc/os-release").unwrap_or_default();
     flag("debian", system.lines().any(|line| line == "ID=debian"));
+    let oldest = Command::new("git").args(["cat-file", "-e", "88f115b"]).output();
+    flag("history", oldest.is_ok_and(|output| output.status.success()));
     println!("cargo::rerun-if-changed=../../shared");
     flag("vectors", Path::new("../../shared").is_dir());
 }

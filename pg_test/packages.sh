@@ -71,8 +71,8 @@ make --silent update-script
     cargo pgrx init "--pg$major" "$IDMINT_BINDIR/pg_config" &&
         cargo pgrx install --pg-config "$IDMINT_BINDIR/pg_config"
 } &>"$work/log" || die "$(cat "$work/log")"
-# Its script must match the released one, as ours does.
-cargo test --quiet --locked --package pg_test --test suite every_release
+# Its script must have what ours has.
+cargo test --quiet --locked --package pg_test --test suite the_extension_s_schema_holds_only
 check "cargo pgrx install"
 
 [[ $(python3 -c 'import json; print(json.load(open("META.json"))["version"])') == "$VERSION" ]] ||

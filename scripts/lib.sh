@@ -84,7 +84,7 @@ built_for() {
 sources_for() {
     {
         "$1" --version --includedir-server
-        find Cargo.* build.rs idmint.control ids src sql -type f ! -name "*--$VERSION.sql" | LC_ALL=C sort | xargs cat
+        find Cargo.* build.rs idmint.control ids src sql xtask -type f ! -name "idmint--*.sql" | LC_ALL=C sort | xargs cat
     } | cksum
 }
 
@@ -122,6 +122,8 @@ cargo_for() {
         cargo "$2" --locked --ignore-rust-version --no-default-features --features "pg$major" "${@:3}"
 }
 
+# Assembles SQL files: see xtask/src/main.rs.
+xtask() { cargo run --quiet --locked --package xtask -- "$@"; }
 
 # shellcheck source=servers.sh
 source scripts/servers.sh

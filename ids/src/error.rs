@@ -52,6 +52,8 @@ pub enum Error {
     NoRandomness,
     /// The database has lost the sequence that stores its watermark.
     NoWatermark,
+    /// The database has the SQL of an earlier release than the library.
+    NotUpdated,
 }
 
 impl Error {

@@ -1,24 +1,22 @@
 //! Databases of an ordinary owner, with either edition of any release.
 
 use std::fs;
-use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::{Server, Session, bindir, output, project};
+use xtask::Project;
+
+use crate::{Server, Session, output, project};
+
+fn checkout() -> Project {
+    Project::open(project("")).unwrap()
+}
 
 /// The version under test.
-pub static VERSION: LazyLock<String> = LazyLock::new(|| {
-    let manifest = fs::read_to_string(project("Cargo.toml")).unwrap();
-    manifest.split("\nversion = \"").nth(1).unwrap().split('"').next().unwrap().into()
-});
+pub static VERSION: LazyLock<String> = LazyLock::new(|| checkout().version);
 
 /// The file of the SQL-only edition, as `make portable` writes it.
 pub fn portable_script() -> &'static str {
-    static SCRIPT: LazyLock<String> = LazyLock::new(|| {
-        let folder = tempfile::tempdir().unwrap();
-        output(Command::new(project("scripts/portable")).arg(folder.path()));
-        fs::read_to_string(folder.path().join("idmint-portable.sql")).unwrap()
-    });
+    static SCRIPT: LazyLock<String> = LazyLock::new(|| checkout().portable_script().unwrap());
     &SCRIPT
 }
 
@@ -95,22 +93,6 @@ impl Server {
         fs::write(self.path("idmint-portable.sql"), portable_script()).unwrap();
         session.run(script);
         self.connect_as(&format!("dbname={name} user={role}"))
-    }
-
-    /// The statements that install a release of the extension, from its frozen script.
-    pub fn release(&self, version: &str) -> String {
-        // Under a name of its own, with an empty step to the version that it really is.
-        let scripts = output(Command::new(bindir().join("pg_config")).arg("--sharedir"));
-        let frozen = fs::read(project(&format!("sql/released/idmint--{version}.sql"))).unwrap();
-        for (name, content) in [(String::new(), &*frozen), (format!("--{version}"), b"")] {
-            // Another test may be reading the file, so it is replaced whole.
-            let file = format!("{scripts}/extension/idmint--frozen{version}{name}.sql");
-            let draft = format!("{file}.{}", self.host().replace('/', "-"));
-            fs::write(&draft, content).and_then(|()| fs::rename(&draft, file)).unwrap();
-        }
-        format!(
-            "CREATE EXTENSION idmint VERSION 'frozen{version}'; ALTER EXTENSION idmint UPDATE TO '{version}'"
-        )
     }
 
     /// The lines of `pg_dump` with these arguments, without its comments and its random key.

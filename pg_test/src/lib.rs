@@ -5,6 +5,7 @@
 mod databases;
 mod kinds;
 mod pooler;
+mod releases;
 mod server;
 mod session;
 mod twins;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 pub use databases::{Edition, VERSION, portable_script};
 pub use kinds::{KINDS, Kind, define_kinds};
 pub use pooler::Pooler;
+pub use releases::{ReleasedFiles, released_portable, releases};
 pub use server::{Server, Stop};
 pub use session::Session;
 pub use twins::{create_twins, everyday_queries};

@@ -37,9 +37,13 @@ fn highest_key(table: Oid, Name(column): Name, low: i64, high: i64) -> Option<i6
     pg::highest_key(table, column, low, high)
 }
 
+fn cursor_query(Name(cursor): Name) -> Option<Vec<u8>> {
+    pg::cursor_query(cursor)
+}
+
 fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
     pg::run_as_owner(table, statement)
 }
 
-export!(default_layout, other_layout, time_is_served, highest_key, run_as_owner);
+export!(default_layout, other_layout, time_is_served, highest_key, cursor_query, run_as_owner);
 export!(flake_next_after, objectid_at, batch_size);

@@ -4,24 +4,12 @@ use ids::{Layout, UnixMicros};
 
 use crate::pg::{self, Call, Oid, Unread, Whole, export, row};
 
-fn advance(at: UnixMicros, call: Call) {
-    pg::advance(at, call);
+fn advance(at: UnixMicros) {
+    pg::advance(at);
 }
 
-fn reset_clock(call: Call) {
-    pg::reset_clock(call);
-}
-
-/// The SQL of 0.1 lets everyone call this, and runs on this library until it is updated.
-fn idmint_advance(at: UnixMicros, call: Call) {
-    pg::require_superuser("idmint_advance()");
-    advance(at, call);
-}
-
-/// The same goes for this.
-fn idmint_reset_clock(call: Call) {
-    pg::require_superuser("idmint_reset_clock()");
-    reset_clock(call);
+fn reset_clock() {
+    pg::reset_clock();
 }
 
 fn idmint_status_rows(call: Call) {
@@ -42,21 +30,16 @@ fn idmint_status_rows(call: Call) {
 }
 
 fn leads(call: Call) {
-    call.return_rows(pg::leads(call).map(|lead| row![lead.of, lead.time, lead.explained]));
+    call.return_rows(pg::leads().map(|lead| row![lead.of, lead.time, lead.explained]));
 }
 
 fn newest_id(table: Oid, column: i16, layout: Layout) -> Option<UnixMicros> {
-    pg::require_superuser("idmint_newest_id()");
+    pg::require_superuser("_idmint.newest_id()");
     pg::newest_id(table, column, layout, UnixMicros::MINUS_INFINITY, None).ok()?
 }
 
-/// The SQL of 0.2 calls this.
-fn newest_id_ahead(table: Oid, column: i16, layout: Layout, call: Call) -> Option<UnixMicros> {
-    ahead(table, column, layout, call).ok()?
-}
-
 fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
-    let (time, unread) = match ahead(table, column, layout, call) {
+    let (time, unread) = match ahead(table, column, layout) {
         Ok(time) => (time, None),
         Err(Unread::Locked) => (None, Some("locked")),
         Err(Unread::Unindexed) => (None, Some("unindexed")),
@@ -66,15 +49,10 @@ fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
 }
 
 /// The time of this node's newest ID in a column, if the generator has yet to pass it.
-fn ahead(
-    table: Oid,
-    column: i16,
-    layout: Layout,
-    call: Call,
-) -> Result<Option<UnixMicros>, Unread> {
-    pg::require_superuser("_idmint_ids_ahead()");
+fn ahead(table: Oid, column: i16, layout: Layout) -> Result<Option<UnixMicros>, Unread> {
+    pg::require_superuser("_idmint.ids_ahead()");
     let Ok(node) = pg::node().and_then(|(node, _)| node.number_in(layout)) else { return Ok(None) };
-    let reached = || pg::next_time(layout, node, call);
+    let reached = || pg::next_time(layout, node);
     let newest = pg::newest_id(table, column, layout, reached(), Some(node as i32))?;
     // Asked again, because a burst may have made and committed that ID meanwhile.
     Ok(newest.filter(|&newest| newest > reached()))
@@ -85,19 +63,8 @@ fn ask_peer(
     password_required: bool,
     Whole(question): Whole,
 ) -> Option<Vec<u8>> {
-    pg::require_superuser("idmint_ask_peer()");
+    pg::require_superuser("_idmint.ask_peer()");
     pg::ask_peer(conninfo, password_required, question)
 }
 
-export!(
-    advance,
-    reset_clock,
-    idmint_advance,
-    idmint_reset_clock,
-    idmint_status_rows,
-    leads,
-    newest_id,
-    newest_id_ahead,
-    ids_ahead,
-    ask_peer
-);
+export!(advance, reset_clock, idmint_status_rows, leads, newest_id, ids_ahead, ask_peer);

@@ -44,18 +44,6 @@ fn flake_has_era(layout: Layout) -> bool {
     layout.has_era()
 }
 
-fn uuidv7_from(at: UnixMicros) -> Uuid {
-    Uuid::v7_from(at)
-}
-
-fn objectid_first(since: UnixMicros, until: UnixMicros) -> ObjectId {
-    ObjectId::bounds(since, until).0
-}
-
-fn objectid_last(since: UnixMicros, until: UnixMicros) -> ObjectId {
-    ObjectId::bounds(since, until).1
-}
-
 export!(
     between_support,
     flake_bound,
@@ -66,8 +54,5 @@ export!(
     objectid_within,
     flake_last_before,
     flake_second_era_from,
-    flake_has_era,
-    uuidv7_from,
-    objectid_first,
-    objectid_last
+    flake_has_era
 );

@@ -15,6 +15,7 @@ mod settings;
 use pgrx::pg_guard;
 pub use pgrx::pg_sys::Oid;
 
+pub use catalog::cursors::cursor_query;
 pub use catalog::defaults::{default_layout, other_layout};
 pub use catalog::expr::Tree;
 pub use catalog::highest::highest_key;

@@ -62,14 +62,6 @@ impl ObjectId {
         Some(Self { seconds, tail: if comparison.is_lower() { 0 } else { u64::MAX } })
     }
 
-    /// The first and last ObjectId from `since` up to `until`. If there are none, the first is
-    /// above the last.
-    pub fn bounds(since: UnixMicros, until: UnixMicros) -> (Self, Self) {
-        let [start, end] = [since, until].map(|time| TIME.ticks_before(time));
-        let (first, last) = if start < end { (start, end - 1) } else { (1, 0) };
-        (Self { seconds: first as u32, tail: 0 }, Self { seconds: last as u32, tail: u64::MAX })
-    }
-
     /// An ObjectId for a past `time`. The microseconds lead the tail, so these sort as their times
     /// do, and the low 44 bits of `serial` tell equal times apart.
     pub fn at(time: UnixMicros, serial: u64) -> Result<Self> {

@@ -109,14 +109,6 @@ impl Uuid {
         Some(if comparison.is_lower() { Self::v7_min(time) } else { Self::v7_max(time) })
     }
 
-    /// The lowest version 7 from `time` on, or a UUID above them all if there is none.
-    pub fn v7_from(time: UnixMicros) -> Self {
-        match V7_TIME.ticks_before(time) {
-            millis if millis < V7_TIME.ticks => Self::v7_of(millis, 0, [0; 8]),
-            _ => Self(uuid::Uuid::max()),
-        }
-    }
-
     /// A version 7 with these fields. The variant replaces two bits of `tail`.
     #[inline]
     pub(crate) fn v7_of(millis: u64, counter: u64, tail: [u8; 8]) -> Self {

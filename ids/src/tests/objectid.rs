@@ -67,9 +67,9 @@ proptest! {
             .prop_map(|seconds| UnixMicros::from_seconds(seconds.into()))
             .prop_flat_map(|time| (Just(time), bound_near(time), bound_near(time)))
     ) {
-        let (first, last) = ObjectId::bounds(since, until);
         for id in [ObjectId::min_at(time), ObjectId::max_at(time)] {
-            prop_assert_eq!((first..=last).contains(&id), (since..until).contains(&id.time()));
+            let by_key = crate::Comparison::within(id, [since, until], ObjectId::bound);
+            prop_assert_eq!(by_key, (since..until).contains(&id.time()));
         }
     }
 }

@@ -63,7 +63,7 @@ proptest! {
         let random = Uuid::v7_at(time, &mut Fake::at(time)).unwrap();
         for id in [Uuid::v7_min(time), random, Uuid::v7_max(time)] {
             prop_assert_eq!(id.v7_time(), Some(time));
-            let by_key = (Uuid::v7_from(since)..Uuid::v7_from(until)).contains(&id);
+            let by_key = crate::Comparison::within(id, [since, until], Uuid::v7_bound);
             prop_assert_eq!(by_key, (since..until).contains(&time));
         }
     }

@@ -38,7 +38,7 @@ fn shop(edition: Edition) -> (Server, Session, Session) {
 fn dump(server: &Server) -> Vec<String> {
     let dump = output(server.command("pg_dump").arg("shop"));
     let is_content = |line: &&str| {
-        !line.is_empty() && !line.starts_with(['\\', '-']) && !line.contains(".idmint_")
+        !line.is_empty() && !line.starts_with(['\\', '-']) && !line.contains("'_idmint.")
     };
     dump.lines().filter(is_content).map(|line| line.trim().to_owned()).collect()
 }

@@ -73,28 +73,41 @@ fn every_example_runs_and_prints_what_it_says() {
     }
 }
 
-#[test]
-fn every_object_has_a_comment_and_is_internal_or_in_the_reference() {
+/// The reference writes X for a prefix that can be snowflake or sonyflake.
+fn is_listed(reference: &str, name: &str) -> bool {
+    let shared = name.replacen("snowflake_", "X_", 1).replacen("sonyflake_", "X_", 1);
+    let is_there =
+        |name: &str| ['(', '`'].iter().any(|end| reference.contains(&format!("`{name}{end}")));
+    is_there(name) || is_there(&shared)
+}
+
+fn the_extension_s_schema_holds_only_what_the_reference_lists(edition: Edition) {
     let reference = page("docs/reference.md");
     let server = Server::start("");
-    let members = server.connect().text(
-        "SELECT type, coalesce(object_names[3], object_names[2], ''), identity, coalesce(description, '')
-           FROM (SELECT classid, objid FROM pg_depend
-                  WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idmint')) AS m
-           LEFT JOIN pg_description ON (classoid, objoid) = (classid, objid),
-                pg_identify_object_as_address(classid, objid, 0),
-                pg_describe_object(classid, objid, 0) AS identity
-          WHERE identity !~ '^type (.*\\[\\]|idmint_status)$'
-            AND (description ~ '^(internal|I/O$|cast$|implementation of)| support$') IS NOT TRUE",
+    let names = server.shop(edition).text(
+        "SELECT proname FROM pg_proc WHERE pronamespace = 'public'::regnamespace
+         UNION SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace
+         UNION SELECT typname FROM pg_type WHERE typnamespace = 'public'::regnamespace AND typelem = 0
+         UNION SELECT oprname FROM pg_operator WHERE oprnamespace = 'public'::regnamespace
+         UNION SELECT opcname FROM pg_opclass WHERE opcnamespace = 'public'::regnamespace
+         UNION SELECT evtname FROM pg_event_trigger
+         UNION SELECT proname FROM pg_proc WHERE oid >= 16384 AND pronamespace = 'pg_catalog'::regnamespace",
     );
-    assert!(members.lines().count() > 100);
-    for member in members.lines() {
-        assert!(!member.ends_with('|'), "no comment: {member}");
-        // The reference writes X for a prefix that can be snowflake or sonyflake.
-        let name = member.split('|').nth(1).unwrap();
-        let shared = name.replacen("snowflake_", "X_", 1).replacen("sonyflake_", "X_", 1);
-        let is_listed =
-            |name: &str| ['(', '`'].iter().any(|end| reference.contains(&format!("`{name}{end}")));
-        assert!(name.is_empty() || is_listed(name) || is_listed(&shared), "not listed: {member}");
-    }
+    assert!(names.lines().count() > 80);
+    let unlisted: Vec<_> = names.lines().filter(|name| !is_listed(&reference, name)).collect();
+    assert_eq!(unlisted, [""; 0]);
+}
+
+pg_test::both_editions!(the_extension_s_schema_holds_only_what_the_reference_lists);
+
+#[test]
+fn every_public_object_of_the_extension_has_a_comment() {
+    let uncommented = Server::start("").connect().text(
+        "SELECT identity
+           FROM pg_depend JOIN pg_extension e ON (e.tableoid, e.oid) = (refclassid, refobjid), pg_identify_object(classid, objid, 0)
+          WHERE deptype = 'e' AND extname = 'idmint' AND schema IS DISTINCT FROM '_idmint'
+            AND (classid, objid) NOT IN (SELECT classoid, objoid FROM pg_description)
+            AND NOT (type = 'type' AND identity ~ '(\\[\\]|idmint_status)$')",
+    );
+    assert_eq!(uncommented, "");
 }

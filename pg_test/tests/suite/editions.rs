@@ -3,10 +3,10 @@
 use std::fs;
 
 use fastrand::Rng;
-use pg_test::{Server, Session, VERSION, output, project};
+use pg_test::{Edition, Server, Session, VERSION, output, project, released_portable, releases};
 
 use crate::docs::blocks;
-use crate::portable_update::released;
+use crate::upgrade::released_files;
 
 fn layout(random: &mut Rng) -> String {
     let presets = [
@@ -100,7 +100,7 @@ fn calls(layout: &str, random: &mut Rng) -> Vec<String> {
             "{x}_min({at}, {layout}), {x}_max({at}, {layout}), {x}_between({id}, {at}, {until}, {layout})"
         ),
         format!(
-            "{x}_between({x}_max({at}, {layout}), {at}, {until}, {layout}), _idmint_last_before({at}, {layout})"
+            "{x}_between({x}_max({at}, {layout}), {at}, {until}, {layout}), _idmint.last_before({at}, {layout})"
         ),
         format!(
             "uuid_version({uuid}), uuidv7_timestamp({uuid}), uuidv7_counter({uuid}), left(uuidv7_at({at})::text, 19)"
@@ -140,7 +140,7 @@ fn both_give_the_same_results_and_sqlstates() {
         // The extension refuses a bad layout as it reads it, before any other argument can matter.
         let layout = layout(&mut random);
         if agree(&format!("make_id_layout({layout})")) {
-            let abridged = format!("_idmint_abridged(make_id_layout({layout})::text)::id_layout");
+            let abridged = format!("_idmint.abridged(make_id_layout({layout})::text)::id_layout");
             assert!(agree(&format!("1 / ({abridged} = {layout})::integer")), "{layout}");
             calls(&layout, &mut random).iter().for_each(|call| _ = agree(call));
         }
@@ -220,28 +220,47 @@ fn each_takes_the_other_s_dump_by_the_documented_steps() {
             assert!(owner.holds("idmint_default_layout('orders', 'own') = acme_layout() AND count(*) = 3 FROM idmint_partitions('orders')"));
             report = owner.text("TABLE report ORDER BY id");
         }
-        let left =
-            "count(*) = 0 FROM pg_proc WHERE proname IN ('idmint_set_node', 'idmint_dump_filter')";
+        let left = "count(*) = 0 FROM pg_proc WHERE proname IN ('idmint_set_node', 'idmint_dump_filter', 'shape_of')";
         assert!(server.connect_as("dbname=third").holds(left));
     }
 }
 
-#[test]
-fn each_takes_the_other_s_dump_of_an_earlier_release() {
+/// Moves the database `shop` of an earlier release to today's other edition.
+fn move_to_the_other_edition(server: &Server, from: Edition, expected: &str) {
     let guide = fs::read_to_string(project("docs/managed.md")).unwrap();
     let [.., there, back] = blocks(&guide, "sh").collect::<Vec<_>>()[..] else { panic!("scripts") };
     let back = back.replace("psql \"$NEW\" -c 'SELECT idmint_advance()'", "");
-    let server = Server::start("");
-    for (name, install, steps) in
-        [("native", server.release("0.2.0"), there), ("portable", released("0.2.0"), &back)]
-    {
-        let mut old = server.database_with("owner", name, "public", &install);
+    server.empty_database_of("owner", "moved");
+    let steps = if from == Edition::Native { there } else { &back };
+    let mut new = migrate(server, steps, ["shop", "moved"]);
+    assert_eq!(new.text("TABLE report ORDER BY id"), expected);
+    assert_eq!(new.text("SELECT idmint_version()"), *VERSION);
+    new.run("INSERT INTO orders DEFAULT VALUES");
+}
+
+#[test]
+#[cfg_attr(not(history), ignore = "skipped: this checkout lacks the history")]
+fn the_extension_takes_the_dump_of_each_earlier_sql_only_edition() {
+    for version in releases(Edition::Portable) {
+        let server = Server::start("");
+        let mut old = server.database_with("owner", "shop", "public", &released_portable(&version));
         old.run(SHOP);
-        let target = format!("from_{name}");
-        server.empty_database_of("owner", &target);
-        let mut new = migrate(&server, steps, [name, &target]);
-        assert_eq!(new.text("TABLE report ORDER BY id"), old.text("TABLE report ORDER BY id"));
-        assert_eq!(new.text("SELECT idmint_version()"), *VERSION);
-        new.run("INSERT INTO orders DEFAULT VALUES");
+        move_to_the_other_edition(
+            &server,
+            Edition::Portable,
+            &old.text("TABLE report ORDER BY id"),
+        );
+    }
+}
+
+#[test]
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn the_sql_only_edition_takes_the_dump_of_a_released_library() {
+    for version in releases(Edition::Portable) {
+        let server = Server::start("");
+        let files = released_files(&version);
+        let mut old = server.database_with("owner", "shop", "public", &files.creation());
+        old.run(SHOP);
+        move_to_the_other_edition(&server, Edition::Native, &old.text("TABLE report ORDER BY id"));
     }
 }

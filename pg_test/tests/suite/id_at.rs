@@ -73,7 +73,7 @@ fn a_search_that_was_made_before_follows_names_and_rights(edition: Edition) {
     assert_eq!(owner.ints(&import("t")), first);
 
     owner.run(r#"REVOKE SELECT ON "Old one" FROM owner"#);
-    owner.refused(r#"SELECT _idmint_highest_key('"Old one"', 'id', 0, 1)"#, "42501");
+    owner.refused(r#"SELECT _idmint.highest_key('"Old one"', 'id', 0, 1)"#, "42501");
 }
 
 #[test]

@@ -55,6 +55,7 @@ fn the_tools_work_under_odd_settings_and_their_schema_keeps_its_name() {
     owner.run(r#"DROP EXTENSION idmint; CREATE SCHEMA "ids (new)"; CREATE EXTENSION idmint SCHEMA "ids (new)""#);
     exercise(&mut owner, r#""ids (new)""#);
     owner.refused(r#"ALTER SCHEMA "ids (new)" RENAME TO other"#, "0A000");
+    server.connect_as("dbname=shop").refused("ALTER SCHEMA _idmint RENAME TO other", "0A000");
     owner.run("CREATE SCHEMA own; ALTER SCHEMA own RENAME TO other");
     assert_eq!(server.connect_as("dbname=shop").text(r#"SELECT "ids (new)".idmint_check()"#), "");
 }
@@ -107,6 +108,7 @@ fn others_may_generate_but_not_administer() {
         "CREATE ROLE app LOGIN; DROP EXTENSION idmint;
          ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
          ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app;
+         ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO app;
          CREATE EXTENSION idmint;
          CREATE TABLE theirs (id serial, new bigint, at date); INSERT INTO theirs (at) VALUES ('2020-01-01');
          CREATE TABLE parted (id uuid) PARTITION BY RANGE (id)",
@@ -114,6 +116,7 @@ fn others_may_generate_but_not_administer() {
     let mut app = server.connect_as("user=app");
     assert!(app.holds("snowflake_nextval() > 0 AND count(*) = 9 FROM idmint_status"));
     for forbidden in [
+        "CREATE FUNCTION _idmint.tables(text) RETURNS text RETURN ''",
         "SELECT idmint_advance(now())",
         "SELECT idmint_advance()",
         "SELECT idmint_check()",
@@ -129,28 +132,11 @@ fn others_may_generate_but_not_administer() {
 }
 
 #[test]
-fn internal_functions_start_with_an_underscore_but_for_those_that_the_library_finds_by_name() {
-    let server = Server::start("");
-    let named = "SELECT string_agg(DISTINCT substr(proname, 8), ' ') FROM pg_proc WHERE proname ~ '^idmint_'";
-    assert_eq!(
-        server.connect().text(named),
-        "advance backfill check convert convert_tables create_partitions default_layout define_layout \
-         drop_partitions flake_bound id_at instant objectid_bound partitions partman_decode partman_encode \
-         reset_clock typeid_bound ulid_bound uuidv7_bound version widen within"
-    );
-    assert_eq!(
-        server.portable_database_of("owner", "shop", "public").text(named),
-        "advance backfill check convert convert_tables create_partitions default_layout define_layout \
-         drop_partitions dump_filter id_at partitions partman_decode partman_encode reset_clock set_node version widen"
-    );
-}
-
-#[test]
 fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_safe() {
     let server = Server::start("");
     let exceptions = server.connect().text(
         "SELECT string_agg(proname || ':' || provolatile::text || proparallel::text, ' ' ORDER BY proname)
-           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(_?idmint|sequence|ticket)_'
+           FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND proname !~ '^(idmint|sequence|ticket)_'
             AND (provolatile, proparallel) <> ('i', 's')",
     );
     let expected = "cuid2_generate:vs ksuid_generate:vs nanoid_generate:vs \
@@ -166,16 +152,20 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
 #[cfg_attr(not(plpgsql_check), ignore = "skipped: this PostgreSQL has no plpgsql_check")]
 fn plpgsql_check_finds_no_fault_in_the_procedures() {
     let server = Server::start("");
-    let mut session = server.connect();
-    session.run("CREATE EXTENSION plpgsql_check");
-    let faults = session.text(
-        "SELECT proname, lineno, message
-           FROM pg_proc, plpgsql_check_function_tb(oid, fatal_errors => false)
-          WHERE prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql')
-            AND prosrc !~ 'pg_dist_'  -- those need Citus
-            AND message !~ 'maybe unmodified'  -- it cannot see what RETURN QUERY EXECUTE fills",
-    );
-    assert_eq!(faults, "");
+    server.portable_database_of("owner", "shop", "public");
+    for database in ["dbname=postgres", "dbname=shop"] {
+        let mut session = server.connect_as(database);
+        session.run("CREATE EXTENSION plpgsql_check");
+        let faults = session.text(
+            "SELECT proname, lineno, message
+               FROM pg_proc, plpgsql_check_function_tb(oid, fatal_errors => false)
+              WHERE prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql')
+                AND prorettype <> 'trigger'::regtype AND NOT 'anyelement'::regtype = ANY (proargtypes)
+                AND prosrc !~ 'pg_dist_|dumped_node'  -- those need Citus or pg_tle
+                AND message !~ 'maybe unmodified'  -- it cannot see what RETURN QUERY EXECUTE fills",
+        );
+        assert_eq!(faults, "");
+    }
 }
 
 #[test]

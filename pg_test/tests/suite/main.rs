@@ -41,6 +41,7 @@ mod text_ids;
 mod time_plans;
 mod time_queries;
 mod time_rows;
+mod traps;
 mod trees;
 mod types;
 mod upgrade;

@@ -107,7 +107,7 @@ fn a_publisher_that_answers_with_copy_is_given_up() {
     for copy in ["COPY (SELECT 1) TO stdout", "CREATE TEMP TABLE t (n integer); COPY t FROM stdin"]
     {
         let ask =
-            format!("_idmint_ask_peer('{}', false, $$SELECT '{copy}'$$)", publisher.conninfo());
+            format!("_idmint.ask_peer('{}', false, $$SELECT '{copy}'$$)", publisher.conninfo());
         assert!(session.holds(&format!("{ask} IS NULL")));
     }
 }

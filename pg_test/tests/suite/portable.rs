@@ -14,9 +14,10 @@ pub fn shop() -> (Server, Session) {
 fn an_owner_installs_it_twice_and_an_application_needs_only_its_tables() {
     let server = Server::start("");
     server.connect().run("CREATE ROLE app LOGIN");
-    let mut owner = server.portable_database_of("owner", "shop", "public");
+    let mut owner = server.empty_database_of("owner", "shop");
+    std::fs::write(server.path("idmint-portable.sql"), pg_test::portable_script()).unwrap();
     owner.run(
-        r#"CREATE SCHEMA "100% IDs"; ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
+        r#"CREATE SCHEMA "100% IDs"; ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO app; ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
            ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app"#,
     );
     let install = || {
@@ -45,13 +46,14 @@ fn an_owner_installs_it_twice_and_an_application_needs_only_its_tables() {
     app.run(r#"SET search_path = "100% IDs"; SET idmint.node_id = 1"#);
     for forbidden in [
         "idmint_set_node(1)",
-        "setval('idmint_counter_1', 1)",
-        "nextval('idmint_mark_1')",
+        "setval('_idmint.counter_1', 1)",
+        "nextval('_idmint.mark_1')",
         "idmint_advance(now())",
         "idmint_advance()",
     ] {
         app.refused(&format!("SELECT {forbidden}"), "42501");
     }
+    app.refused("CREATE TABLE _idmint.mine ()", "42501");
     assert_eq!(app.int("SELECT snowflake_node(snowflake_nextval())"), 9);
     owner.refused("SELECT idmint_set_node(-1)", "22023");
     owner.refused("SELECT idmint_set_node(1024); SELECT snowflake_nextval()", "22023");

@@ -72,7 +72,7 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
              SELECT setval(counter, value);
          END",
     );
-    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint_catch_up'::regproc)");
+    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint.catch_up'::regproc)");
     let set = "setval(recipe.counter";
     assert_eq!(catch_up.matches(set).count(), 2);
     owner.run(&catch_up.replace(set, &set.replace("setval", "idmint.stall")));
@@ -99,7 +99,7 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
             eventually("the other waits or ends", || other.is_finished() || waiting(2));
             // Any role may draw from the counter meanwhile, until it runs over.
             owner.run(
-                "SELECT count(nextval('idmint_counter_1000')) FROM generate_series(1, 1 << 20)",
+                "SELECT count(nextval('_idmint.counter_1000')) FROM generate_series(1, 1 << 20)",
             );
             owner.run("SELECT pg_advisory_unlock_all()");
             ledger.record([stalled, other].map(|session| session.join().unwrap()));
@@ -115,9 +115,9 @@ fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
     ledger.record([owner.ints(take)]);
     server.set_clock(-60.0);
     // Fifty values before the end of the tick's sequence.
-    owner.run("SELECT setval('idmint_counter_1', last_value | (1048525::bigint << 43)) FROM idmint_mark_1");
+    owner.run("SELECT setval('_idmint.counter_1', last_value | (1048525::bigint << 43)) FROM _idmint.mark_1");
     ledger.record([owner.ints(take)]);
-    assert!(owner.holds("last_value >> 43 < 100 FROM idmint_counter_1"));
+    assert!(owner.holds("last_value >> 43 < 100 FROM _idmint.counter_1"));
 }
 
 #[test]
@@ -187,10 +187,10 @@ fn a_layout_refuses_a_clock_or_a_counter_that_is_outside_its_times() {
     let future = ["time_bits => 41", "time_bits => 50, node_bits => 1"]
         .map(|widths| next(&format!("epoch => current_date + 3, {widths}")));
     owner.run("SELECT snowflake_nextval(), pg_sleep(0.002)");
-    let mark = owner.int("SELECT last_value FROM idmint_mark_1");
+    let mark = owner.int("SELECT last_value FROM _idmint.mark_1");
     future.iter().for_each(|early| _ = owner.refused(early, "22008"));
     owner.refused(&next("time_bits => 30"), "22008");
-    assert_eq!(owner.int("SELECT last_value FROM idmint_mark_1"), mark);
+    assert_eq!(owner.int("SELECT last_value FROM _idmint.mark_1"), mark);
 
     // Now the counter's tick is open and ahead of the clock. 2^27 ms are a day and a half.
     owner.run("SELECT idmint_advance(now() + '1 day')");

@@ -2,7 +2,7 @@
 
 use pg_test::{Server, Session};
 
-const WORKED_OUT: &str = "SELECT pg_stat_get_xact_function_calls('_idmint_shape_of'::regproc)";
+const WORKED_OUT: &str = "SELECT pg_stat_get_xact_function_calls('_idmint.shape_of'::regproc)";
 
 /// An owner's session, and one that counts calls.
 fn shop(server: &Server) -> (Session, Session) {
@@ -76,7 +76,7 @@ fn ids_are_right_past_64_layouts_and_whatever_becomes_of_the_list() {
         assert!(gives(session, &call, &layout(day), 3), "{call}");
     };
     (0..70).chain(0..70).for_each(|day| check(&mut session, day));
-    assert_eq!(session.int("SELECT cardinality(_idmint_met_layouts())"), 64);
+    assert_eq!(session.int("SELECT cardinality(_idmint.layouts_in(_idmint.met_list()))"), 64);
 
     let set = |list: &str| format!("SELECT set_config('idmint_session.layouts', {list}, false)");
     let junk = set(&format!(
@@ -105,5 +105,5 @@ fn a_bad_layout_is_refused_and_not_remembered() {
         session.refused(&format!("SELECT snowflake_nextval({bad})"), "22P02");
         session.refused(&format!("SELECT snowflake_batch(0, {bad})"), "22P02");
     }
-    assert_eq!(session.text("SELECT _idmint_met_layouts()"), "{js53}");
+    assert_eq!(session.text("SELECT _idmint.layouts_in(_idmint.met_list())"), "{js53}");
 }

@@ -95,8 +95,10 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
             // The partition that ends the first era has no upper bound, so it is probed too.
             let most = 1 + usize::from(kind.has_era());
             assert!(scanned.count() <= most, "{condition}\n{plan}");
+            // Only where the era must be checked is the function left to filter rows.
+            let is_filter = plan.contains("_between");
             assert!(
-                plan.contains("Index Cond") && !plan.contains("_between"),
+                plan.contains("Index Cond") && (!is_filter || kind.has_era()),
                 "{condition}\n{plan}"
             );
         }

@@ -1,28 +1,25 @@
 //! No function runs SQL that it is handed, or one role's code with another's rights.
 
-use pg_test::{Server, Session, project};
+use pg_test::{Edition, Server, Session, both_editions, project, released_portable};
 
-use crate::docs::blocks;
-use crate::portable_update::released;
+use crate::docs::{blocks, page};
+use crate::upgrade::released_files;
 
 /// The functions that anyone may call, and that put a statement together. Each was read, and builds
-/// it only from quoted names, typed values and its own text. The exception is `_idmint_as_owner`,
-/// which first demands the rights of the table's owner.
+/// it only from quoted names, typed values and its own text. The exception is `_idmint.as_owner`,
+/// which first demands the rights of the table's owner, and the three that catch its errors.
 const REVIEWED: &str = "
-    _idmint_add_partition _idmint_as_owner _idmint_backfill_batches _idmint_backfill_kind _idmint_backfill_survey
-    _idmint_check_citus _idmint_check_copies _idmint_check_replication _idmint_convert_keys _idmint_fill_pages
-    _idmint_highest_key _idmint_ids_ahead _idmint_kept_ticks _idmint_lock_all _idmint_mend_counters _idmint_mend_rights _idmint_missing_ranges
-    _idmint_name_indexes _idmint_newest_id _idmint_note_position _idmint_old_values _idmint_opaque_tables
-    _idmint_read_default _idmint_reason_to_keep _idmint_record_objects _idmint_row_obstacles _idmint_span
-    _idmint_survey_ticks _idmint_time_to_pass _idmint_type_obstacles _idmint_value_obstacles _idmint_wanted_ranges
-    _idmint_widen_lock _idmint_widen_reserve idmint_backfill idmint_create_partitions idmint_define_layout
-    idmint_drop_partitions idmint_set_node sequence_interleave";
+    add_partition as_owner backfill_batches backfill_survey check_citus check_copies choose_node
+    claim_layout_name convert_keys copy_replica_identity create_twin fill_pages highest_key idmint_backfill
+    idmint_create_partitions idmint_drop_partitions ids_ahead is_accepted is_replicated keep_record kept_ticks
+    lock_all mend_counters mend_rights name_indexes newest_id note_position old_values opaque_tables
+    passes_trial read_default reason_to_keep row_obstacles sequence_interleave survey_ticks time_to_pass
+    type_fault widen_lock widen_reserve";
 
 const DYNAMIC: &str = r"
     SELECT DISTINCT proname FROM pg_proc
-     WHERE pronamespace = 'public'::regnamespace AND has_function_privilege('public', oid, 'EXECUTE')
-       AND coalesce(pg_get_function_sqlbody(oid), prosrc) ~ '\mEXECUTE\M(?! (FUNCTION|ON)|'')|_as_owner[(_]|_to_xml'
-       AND proname <> 'idmint_dump_filter'";
+     WHERE pronamespace::regnamespace::text IN ('public', '_idmint') AND has_function_privilege('public', oid, 'EXECUTE')
+       AND coalesce(pg_get_function_sqlbody(oid), prosrc) ~ '\mEXECUTE\M(?! (FUNCTION|ON)|'')|[.]as_owner[(](?!%)|_to_xml'";
 
 /// A role that may call functions and nothing else, beside a table that hides its rows from it.
 fn visitor(server: &Server, owner: &mut Session) -> Session {
@@ -49,48 +46,122 @@ fn every_open_function_that_builds_sql_has_been_reviewed() {
     assert_eq!(found.join(" "), REVIEWED.split_whitespace().collect::<Vec<_>>().join(" "));
 
     for mut owner in editions {
-        let takes_sql =
-            "count(*) > 0 FROM pg_proc WHERE 'idmint_kind'::regtype = ANY (proargtypes)";
-        assert!(!owner.holds(takes_sql));
         let mut visitor = visitor(&server, &mut owner);
         for table in ["'secrets'", "'1'", "'0'"] {
             let attempt = visitor
-                .try_text(&format!("SELECT _idmint_as_owner({table}, 'SELECT public.ran()')"));
+                .try_text(&format!("SELECT _idmint.as_owner({table}, 'SELECT public.ran()')"));
             assert!(attempt.is_err() && !visitor.was_told("it ran"), "{table}");
         }
     }
 }
 
-#[test]
-fn the_changelog_s_revoke_closes_the_hole_in_0_2_0() {
-    let changelog = std::fs::read_to_string(project("CHANGELOG.md")).unwrap();
-    let revoke = blocks(&changelog, "sql").find(|block| block.contains("REVOKE")).unwrap();
+/// These keep the caller's search path, and qualify every name. The traps test that they do.
+const WITH_THE_CALLER_S_PATH: &str = "convert_keys idmint_backfill widen_fill";
+const GENERATORS: &str =
+    " snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
+
+fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: Edition) {
     let server = Server::start("");
-    for (name, script) in [("native", server.release("0.2.0")), ("plain", released("0.2.0"))] {
-        let mut owner = server.database_with("owner", name, "public", &script);
-        let mut visitor = visitor(&server, &mut owner);
-        let kind = "ROW('bigint', NULL, 'numeric', 'ARRAY[public.ran()::numeric]', 'ARRAY[to_timestamp(public.ran())]', '')::idmint_kind";
-        let attempts = [
-            format!("SELECT idmint_wanted_ranges({kind}, '2026-01-01Z', '2026-01-02Z', '1 day')"),
-            format!("SELECT idmint_span({kind}, '1', '2')"),
-            "SELECT idmint_as_owner('1', 'SELECT public.ran()')".into(),
-        ];
-        let mut ran = || {
-            let runs = |sql: &&String| {
-                let _ = visitor.try_text(sql);
-                visitor.was_told("it ran")
-            };
-            attempts.iter().filter(runs).count()
+    let install = match edition {
+        Edition::Native => "CREATE EXTENSION idmint",
+        Edition::Portable => pg_test::portable_script(),
+    };
+    let mut owner = server.database_with("owner", "shop", "its_home", install);
+    let mut quoted = |condition: &str| {
+        owner.text(&format!(
+            "SELECT string_agg(proname, ' ' ORDER BY proname) FROM pg_proc JOIN pg_language l ON l.oid = prolang
+              WHERE pronamespace::regnamespace::text IN ('its_home', '_idmint') AND lanname NOT IN ('c', 'internal')
+                AND prosqlbody IS NULL AND {condition}"
+        ))
+    };
+    assert_eq!(quoted("prosrc ~ 'its_home'"), "");
+    let open = quoted("NOT 'search_path=pg_catalog, pg_temp' = ANY (coalesce(proconfig, '{}'))");
+    let mut expected: Vec<_> = WITH_THE_CALLER_S_PATH.split(' ').collect();
+    expected.extend(GENERATORS.split_whitespace().filter(|_| edition == Edition::Portable));
+    expected.sort_unstable();
+    assert_eq!(open, expected.join(" "));
+}
+
+fn every_internal_function_refuses_a_million_elements_before_it_starts(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = server.shop(edition);
+    let calls = owner.text(
+        "SELECT format('%s _idmint.%I(%s)', CASE prokind WHEN 'p' THEN 'CALL' ELSE 'SELECT' END, proname, (
+                    SELECT string_agg(CASE place WHEN big THEN format('array_fill(NULL::%s, ''{1000000}'')', list.typelem::regtype)
+                                                 ELSE format('NULL::%s', type::regtype) END, ', ' ORDER BY place)
+                      FROM unnest(proargtypes) WITH ORDINALITY AS arguments (type, place)))
+           FROM pg_proc, unnest(proargtypes) WITH ORDINALITY AS candidates (big_type, big)
+           JOIN pg_type own ON own.oid = big_type JOIN pg_type list ON list.oid IN (own.oid, own.typbasetype)
+          WHERE pronamespace = '_idmint'::regnamespace AND list.typelem <> 0 AND list.typlen < 0",
+    );
+    assert!(calls.lines().count() > 100, "{calls}");
+    calls.lines().for_each(|call| _ = owner.refused(call, "54000"));
+}
+
+both_editions!(
+    a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path,
+    every_internal_function_refuses_a_million_elements_before_it_starts,
+);
+
+#[test]
+fn only_its_two_functions_read_the_manual_s_key() {
+    let server = Server::start("");
+    let mut owner = server.database_of("owner", "shop");
+    server.connect().run(
+        "CREATE ROLE granted LOGIN BYPASSRLS; CREATE ROLE reader LOGIN IN ROLE pg_read_all_data",
+    );
+    owner.run("ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO granted, PUBLIC; ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO granted");
+    let manual = page("docs/text-forms.md");
+    let recipe = blocks(&manual, "sql").find(|block| block.contains("order_token")).unwrap();
+    std::fs::write(server.path("recipe.sql"), recipe).unwrap();
+    let options = ["-X", "-v", "ON_ERROR_STOP=1", "-U", "owner", "-f", "recipe.sql", "shop"];
+    pg_test::output(server.command("psql").args(options));
+    owner.run("ANALYZE private.keys; GRANT EXECUTE ON FUNCTION order_token, order_id TO reader");
+
+    server.connect_as("dbname=shop user=granted").refused("TABLE private.keys", "42501");
+    let mut reader = server.connect_as("dbname=shop user=reader");
+    assert_eq!(
+        reader.text("TABLE private.keys; SELECT * FROM pg_stats WHERE schemaname = 'private'"),
+        ""
+    );
+    assert_eq!(reader.int("SELECT order_id(order_token(42))"), 42);
+}
+
+/// The changelog's advice for those who still run 0.2.0.
+fn assert_revoke_closes(server: &Server, install: &str, holes: usize) {
+    let changelog = std::fs::read_to_string(project("CHANGELOG.md")).unwrap();
+    let revoke =
+        blocks(&changelog, "sql").find(|block| block.contains("idmint_wanted_ranges")).unwrap();
+    let mut owner = server.database_with("owner", "shop", "public", install);
+    let mut visitor = visitor(server, &mut owner);
+    let kind = "ROW('bigint', NULL, 'numeric', 'ARRAY[public.ran()::numeric]', 'ARRAY[to_timestamp(public.ran())]', '')::idmint_kind";
+    let attempts = [
+        format!("SELECT idmint_wanted_ranges({kind}, '2026-01-01Z', '2026-01-02Z', '1 day')"),
+        format!("SELECT idmint_span({kind}, '1', '2')"),
+        "SELECT idmint_as_owner('1', 'SELECT public.ran()')".into(),
+    ];
+    let mut ran = || {
+        let runs = |sql: &&String| {
+            let _ = visitor.try_text(sql);
+            visitor.was_told("it ran")
         };
-        assert_eq!(ran(), if name == "native" { 2 } else { 3 });
-        let mut admin = server.connect_as(&format!("dbname={name}"));
-        admin.run(revoke);
-        assert_eq!(ran(), 0);
-        visitor.run("SELECT snowflake_generate(), uuidv7_generate()");
-        admin.run(
-            "CREATE TABLE days (id uuid) PARTITION BY RANGE (id); SELECT idmint_create_partitions('days', now(), now() + '1 day', '1 day')",
-        );
-    }
+        attempts.iter().filter(runs).count()
+    };
+    assert_eq!(ran(), holes);
+    let mut admin = server.connect_as("dbname=shop");
+    admin.run(revoke);
+    assert_eq!(ran(), 0);
+    visitor.run("SELECT snowflake_generate(), uuidv7_generate()");
+    admin.run(
+        "CREATE TABLE days (id uuid) PARTITION BY RANGE (id); SELECT idmint_create_partitions('days', now(), now() + '1 day', '1 day')",
+    );
+}
+
+#[test]
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn the_changelog_s_revoke_closes_the_hole_in_the_released_library_of_0_2_0() {
+    assert_revoke_closes(&Server::start(""), &released_portable("0.2.0"), 3);
+    assert_revoke_closes(&Server::start(""), &released_files("0.2.0").creation(), 2);
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! The SQL-only edition under the rules that managed services document for their roles and restores.
 
-use pg_test::{Edition, Pooler, Server, Session, output, portable_script};
+use pg_test::{Edition, Pooler, Server, Session, output, portable_script, released_portable};
 
 use crate::docs::set_up;
-use crate::portable_update::released;
 
 /// What a service's administrator `admin` is beyond `CREATEDB CREATEROLE`, as a superuser sets it up;
 /// what the service or its guides then run as that role; and the options of its documented restore.
@@ -50,8 +49,8 @@ const FORBIDDEN: [&str; 6] = [
     "idmint_advance()",
     "idmint_reset_clock()",
     "idmint_set_node(1)",
-    "_idmint_advance_to('2200-01-01')",
-    "setval('idmint.idmint_counter_1', 1)",
+    "_idmint.advance_to('2200-01-01')",
+    "setval('_idmint.counter_1', 1)",
 ];
 
 /// The manual's first steps, which install and update alike.
@@ -112,10 +111,11 @@ fn shop(server: &Server, before: &str, script: &str) -> (Session, Session) {
 }
 
 #[test]
+#[cfg_attr(not(history), ignore = "skipped: this checkout lacks the history")]
 fn the_file_gives_back_what_default_privileges_kept_from_an_earlier_release() {
     let server = Server::start("");
     let hardened = "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC";
-    let (mut owner, mut app) = shop(&server, hardened, &released("0.2.0"));
+    let (mut owner, mut app) = shop(&server, hardened, &released_portable("0.2.0"));
     app.refused("INSERT INTO t DEFAULT VALUES", "42501");
     install(&server, "owner", "shop");
     app.run("INSERT INTO t DEFAULT VALUES");
@@ -136,12 +136,12 @@ fn the_file_gives_back_what_default_privileges_kept_from_an_earlier_release() {
 fn a_right_that_comes_from_public_never_counts_and_any_other_is_reported() {
     let server = Server::start("");
     let (mut owner, mut app) = shop(&server, "", portable_script());
-    owner.run("GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA idmint TO PUBLIC");
+    owner.run("GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA idmint, _idmint TO PUBLIC");
     assert_powerless(&mut app);
     app.refused("SELECT idmint_check()", "42501");
     assert_eq!(owner.problems(), "");
 
-    owner.run("GRANT ALL ON ALL SEQUENCES IN SCHEMA idmint TO PUBLIC; GRANT EXECUTE ON FUNCTION idmint_advance() TO app");
+    owner.run("GRANT ALL ON ALL SEQUENCES IN SCHEMA _idmint TO PUBLIC; GRANT CREATE ON SCHEMA _idmint TO PUBLIC; GRANT EXECUTE ON FUNCTION idmint_advance() TO app");
     server.connect().run("CREATE ROLE writer LOGIN IN ROLE pg_write_all_data");
     let named = "warning|counter_exposed|app\nwarning|counter_exposed|writer";
     assert_eq!(owner.problems(), format!("error|counter_exposed|PUBLIC\n{named}"));
@@ -163,6 +163,7 @@ fn after_a_restore_without_rights_everyone_can_insert_and_nobody_can_advance() {
         .run("GRANT INSERT ON t TO app; GRANT USAGE ON SCHEMA idmint TO app");
     let mut app = server.connect_as("dbname=restored user=app");
     app.run("INSERT INTO t DEFAULT VALUES; SET search_path = idmint");
+    app.run("SELECT snowflake_timestamp(snowflake_generate('js53'), 'js53'), ulid_timestamp(ulid_generate()), typeid_generate('a')");
     assert_powerless(&mut app);
 }
 
@@ -197,8 +198,8 @@ fn the_installer_reads_another_owner_s_table_after_following_the_hint_but_runs_n
 fn altered_counters_are_reported_and_mended_and_a_server_that_caches_is_refused() {
     let server = Server::start("");
     let (mut owner, _) = shop(&server, "", portable_script());
-    owner.run("ALTER SEQUENCE idmint_counter_10 CACHE 100");
-    assert_eq!(owner.problems(), "error|watermark_damaged|idmint.idmint_counter_10");
+    owner.run("ALTER SEQUENCE _idmint.counter_10 CACHE 100");
+    assert_eq!(owner.problems(), "error|watermark_damaged|_idmint.counter_10");
     install(&server, "owner", "shop");
     assert_eq!(owner.problems(), "");
 
@@ -240,11 +241,11 @@ fn counters_in_a_replication_set_are_reported() {
     let mut owner = server.shop(pg_test::Edition::Portable);
     server.connect_as("dbname=shop").run(
         "CREATE EXTENSION pglogical; SELECT pglogical.create_node('here', '');
-         SELECT pglogical.replication_set_add_all_sequences('default', '{public}')",
+         SELECT pglogical.replication_set_add_all_sequences('default', '{_idmint}')",
     );
     assert_eq!(owner.problems(), "warning|not_checked|pglogical");
     server.connect_as("dbname=shop").run(&owner.text("SELECT hint FROM idmint_check()"));
-    assert_eq!(owner.problems().matches("warning|watermark_replicated|public.idmint_").count(), 8);
+    assert_eq!(owner.problems().matches("warning|watermark_replicated|_idmint.").count(), 8);
 }
 
 #[test]
@@ -253,5 +254,5 @@ fn a_publication_of_all_sequences_is_reported() {
     let server = Server::start("idmint.node_id = 1");
     let mut owner = server.shop(pg_test::Edition::Portable);
     server.connect_as("dbname=shop").run("CREATE PUBLICATION p FOR ALL SEQUENCES");
-    assert_eq!(owner.problems(), "warning|watermark_replicated|public.idmint_counter_1");
+    assert_eq!(owner.problems(), "warning|watermark_replicated|_idmint.counter_1");
 }

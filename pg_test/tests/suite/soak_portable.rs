@@ -7,10 +7,9 @@ use std::thread::{self, sleep};
 use std::time::Duration;
 
 use fastrand::Rng;
-use pg_test::{Pooler, Server, Session, Stop, portable_script};
+use pg_test::{Pooler, Server, Session, Stop, portable_script, released_portable};
 
 use crate::load::{Ledger, Load, meanwhile};
-use crate::portable_update::released;
 use crate::soak::{FAULTS, Run};
 
 const WRITERS: u64 = 4;
@@ -32,7 +31,7 @@ impl Writer {
     /// It starts on the last release.
     fn new(seed: u64) -> Self {
         let server = Server::with_clock("wal_writer_delay = 10s");
-        server.database_with("owner", "shop", "idmint", &released("0.2.0")).run(
+        server.database_with("owner", "shop", "idmint", &released_portable("0.3.0")).run(
             "SELECT idmint_set_node(7); CREATE TABLE ids (id bigint DEFAULT sonyflake_generate());
              CREATE TABLE bursts (ids bigint[]); ALTER TABLE bursts ALTER ids SET STORAGE EXTERNAL",
         );

@@ -184,7 +184,7 @@ fn the_setting_or_a_revoked_helper_leaves_the_query_alone() {
     let between = "EXPLAIN SELECT n FROM t WHERE snowflake_between(id, now()) IS TRUE";
     assert!(app.text(between).contains("t_pkey"));
 
-    admin.run("REVOKE ALL ON FUNCTION idmint_flake_bound FROM PUBLIC");
+    admin.run("REVOKE ALL ON FUNCTION _idmint.flake_bound FROM PUBLIC");
     app.run("RESET ALL");
     assert_eq!(
         app.int("SELECT count(*) FROM t WHERE snowflake_timestamp(id) > date '2026-01-05'"),

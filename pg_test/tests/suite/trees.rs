@@ -76,7 +76,7 @@ fn a_function_s_result_is_cast_to_its_declared_type() {
     assert!(admin.holds("idmint_advance() > now() + '30 min'"));
     for column in [1, 3, 0, -1] {
         owner.refused(
-            &format!("SELECT _idmint_read_default('from_text', '{column}', false)"),
+            &format!("SELECT _idmint.read_default('from_text', '{column}', false)"),
             "42703",
         );
     }

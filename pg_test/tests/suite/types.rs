@@ -150,8 +150,8 @@ fn objectids_of_many_writers_sort_and_hash_as_their_bytes() {
     assert_eq!(session.text("TABLE ids ORDER BY id"), session.text("TABLE ids ORDER BY id::bytea"));
     // The server hashes a varlena by its bytes, and partitions depend on the result for ever.
     assert!(session.holds(
-        r#"bool_and(objectid_hash(id) = hashtext(bytes)
-                    AND objectid_hash_extended(id, 7) = hashtextextended(bytes, 7))
+        r#"bool_and(_idmint.objectid_hash(id) = hashtext(bytes)
+                    AND _idmint.objectid_hash_extended(id, 7) = hashtextextended(bytes, 7))
              FROM (SELECT 'twelve bytes' COLLATE "C", 'twelve bytes'::bytea::objectid) AS v (bytes, id)"#
     ));
 }

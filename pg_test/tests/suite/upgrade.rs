@@ -1,9 +1,11 @@
 //! What one version stored, the next one opens: of idmint, and of PostgreSQL.
 
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
-use pg_test::{Server, Session, Stop, VERSION, assert_same, bindir, major, output, project};
+use pg_test::{
+    Edition, ReleasedFiles, Server, Session, Stop, VERSION, assert_same, bindir, output, releases,
+};
 
 use crate::load::{Ledger, in_parallel, meanwhile};
 
@@ -60,66 +62,76 @@ fn surface(server: &Server, database: &str) -> Vec<String> {
     server.dump(&["--schema-only", database])
 }
 
-/// The versions that have a frozen script in a folder.
-pub fn releases(folder: &str) -> Vec<String> {
-    let version = |file: fs::DirEntry| {
-        file.path().file_stem().unwrap().to_str().unwrap().trim_start_matches("idmint--").to_owned()
-    };
-    fs::read_dir(project(folder)).unwrap().map(|file| version(file.unwrap())).collect()
+/// Puts a release's files in place of today's, until the result is dropped.
+pub fn released_files(version: &str) -> ReleasedFiles {
+    ReleasedFiles::install(version, &PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("../releases"))
 }
 
+const UPDATE: &str = "ALTER EXTENSION idmint UPDATE";
+
 #[test]
-fn every_release_updates_to_exactly_the_current_sql_and_keeps_its_data() {
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn each_released_library_s_sql_updates_to_a_fresh_install_and_its_dump_restores() {
     let server = Server::start("");
     server.database_of("owner", "fresh");
     let expected = surface(&server, "fresh");
     assert!(
         expected.iter().any(|line| line.starts_with("CREATE FUNCTION public.snowflake_nextval"))
     );
-    for (i, version) in releases("sql/released").iter().enumerate() {
-        let (name, install) = (format!("release{i}"), server.release(version));
-        let update = "ALTER EXTENSION idmint UPDATE";
-        let mut owner = server.empty_database_of("owner", &name);
-        owner.run(&format!("{install}; {STORE}"));
-        let stored = owner.text(READ);
-        assert_whole(
-            &mut server.dump_and_restore("owner", &name, &format!("restored{i}")),
-            &stored,
-        );
+    for (i, version) in releases(Edition::Native).iter().enumerate() {
+        let [full, empty, restored] =
+            ["full", "empty", "restored"].map(|name| format!("{name}{i}"));
+        let files = released_files(version);
+        server.empty_database_of("owner", &empty).run(&files.creation());
+        let mut old = server.empty_database_of("owner", &full);
+        old.run(&format!("{}; {STORE}", files.creation()));
+        let stored = old.text(READ);
+        drop(files);
+
+        assert_whole(&mut server.dump_and_restore("owner", &full, &restored), &stored);
+        let mut owner = server.connect_as(&format!("dbname={full} user=owner"));
         if version == "0.1.0" {
             let theirs = "CREATE DOMAIN ulid AS text; CREATE FUNCTION ksuid_generate() RETURNS text RETURN ''";
-            let clash = owner.refused(&format!("{theirs}; {update}"), "42710");
+            let clash = owner.refused(&format!("{theirs}; {UPDATE}"), "42710");
             assert_eq!(clash.detail(), Some("They are: type ulid, function ksuid_generate()."));
         }
-        owner.run(update);
+        owner.run("INSERT INTO things DEFAULT VALUES");
+        assert_eq!(owner.refused(READ, "55000").hint(), Some("Run ALTER EXTENSION idmint UPDATE."));
+        owner.refused(&format!("CREATE SCHEMA _idmint CREATE TABLE mine (); {UPDATE}"), "42P06");
+        owner.run(UPDATE);
         assert_eq!(owner.text("SELECT idmint_version()"), *VERSION);
         assert_whole(&mut owner, &stored);
 
-        owner.run(&format!(
-            "DROP TABLE things, hashed, tokens CASCADE; DROP EXTENSION idmint CASCADE; {install}; {update}"
-        ));
-        assert_same(&surface(&server, &name), &expected);
+        server.connect_as(&format!("dbname={empty} user=owner")).run(UPDATE);
+        assert_same(&surface(&server, &empty), &expected);
     }
 }
 
-#[test]
-fn inserts_go_on_through_an_update_and_grants_survive_it() {
-    let server = Server::start("");
+/// A server that has only ever run a release's library, and the database `shop` of that release.
+fn released_shop(files: &ReleasedFiles) -> (Server, Session) {
+    let mut server = Server::initdb(bindir(), "");
+    server.resume();
     let mut owner = server.empty_database_of("owner", "shop");
-    owner.run(&server.release("0.2.0"));
-    server.connect_as("dbname=shop").run(
-        "GRANT EXECUTE ON FUNCTION idmint_advance(), idmint_check() TO owner;
-         GRANT USAGE ON SEQUENCE idmint_watermark TO owner",
-    );
-    insert_through(&server, || owner.run("ALTER EXTENSION idmint UPDATE"));
-    owner.run("SELECT idmint_advance(), nextval('idmint_watermark') FROM idmint_version(); SELECT idmint_check()");
+    owner.run(&files.creation());
+    (server, owner)
 }
 
-/// Runs an `update` of the database `shop` while sessions insert in every way. None may fail.
-pub fn insert_through(server: &Server, update: impl FnOnce()) {
-    let connect = || server.connect_as("dbname=shop user=owner");
-    connect().run("CREATE TABLE busy (id bigint PRIMARY KEY DEFAULT sonyflake_generate())");
-    let [mut planned, mut prepared, mut open, mut long] = [(); 4].map(|()| connect());
+fn connect(server: &Server) -> Session {
+    server.connect_as("dbname=shop user=owner")
+}
+
+#[test]
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn inserts_go_on_through_the_update_of_a_released_library_and_grants_survive_it() {
+    let (server, _) = released_shop(&released_files("0.3.0"));
+    server.connect_as("dbname=shop").run(
+        "GRANT EXECUTE ON FUNCTION idmint_advance(), idmint_check() TO owner;
+         GRANT USAGE ON SEQUENCE idmint_watermark TO owner;
+         REVOKE EXECUTE ON FUNCTION uuidv7_at FROM PUBLIC",
+    );
+    let [mut owner, mut planned, mut prepared, mut open, mut long] =
+        [(); 5].map(|()| connect(&server));
+    owner.run("CREATE TABLE busy (id bigint PRIMARY KEY DEFAULT sonyflake_generate())");
     let insert = "INSERT INTO busy SELECT sonyflake_nextval() FROM generate_series(1, 50)";
     prepared.run("PREPARE put AS INSERT INTO busy SELECT FROM generate_series(1, 50)");
     open.run(&format!("BEGIN; {insert}"));
@@ -129,71 +141,56 @@ pub fn insert_through(server: &Server, update: impl FnOnce()) {
         planned.run(insert);
         prepared.run("EXECUTE put");
     };
-    meanwhile(inserts, update);
+    meanwhile(inserts, || owner.run(UPDATE));
     open.run(&format!("{insert}; COMMIT; {insert}"));
     prepared.run("EXECUTE put");
     let rest =
         long.text("LOCK busy IN ACCESS SHARE MODE; FETCH ALL ids").replace(['|', '\n'], "), (");
-    long.run(&format!("INSERT INTO busy VALUES ({rest}); COMMIT; DROP TABLE busy"));
-}
+    long.run(&format!("INSERT INTO busy VALUES ({rest}); COMMIT"));
 
-/// Puts a file in place as an installer does: sessions that have the old one open keep it.
-fn install(from: &Path, to: &Path) {
-    fs::remove_file(to).ok();
-    fs::copy(from, to).unwrap();
+    owner.run("SELECT idmint_advance(), nextval('idmint_watermark'); SELECT idmint_check()");
+    owner.refused("SELECT uuidv7_at(now())", "42501");
 }
 
 #[test]
 #[ignore = "replaces the installed library; make test runs it alone"]
-fn each_released_library_works_beside_this_one_and_leaves_it_all_its_data() {
-    releases("sql/released")
-        .iter()
-        .filter(|&version| *version != *VERSION)
-        .for_each(|version| run_beside(version));
+fn the_update_of_a_released_library_waits_for_the_end_of_a_widening() {
+    let (server, _) = released_shop(&released_files("0.3.0"));
+    crate::widen::assert_holds_up_an_update(&server, UPDATE);
 }
 
-fn run_beside(version: &str) {
-    let released =
-        format!("{}/../releases/pg{}/idmint--{version}.so", env!("CARGO_TARGET_TMPDIR"), major());
-    let mut server = Server::initdb(bindir(), "");
-    let library =
-        Path::new(&output(server.command("pg_config").arg("--pkglibdir"))).join("idmint.so");
-    let current = server.path("current.so");
-    install(&library, &current);
-    install(released.as_ref(), &library);
+#[test]
+#[ignore = "replaces the installed library; make test runs it alone"]
+fn each_released_library_works_beside_this_one() {
+    // The changelog asks for a restart when coming from 0.1.0.
+    for version in &releases(Edition::Native)[1..] {
+        let files = released_files(version);
+        let (mut server, mut old) = released_shop(&files);
+        old.run(STORE);
+        let stored = old.text(READ);
+        drop(files);
 
-    server.resume();
-    server.connect().run("CREATE ROLE owner LOGIN");
-    server.connect().run("CREATE DATABASE shop OWNER owner");
-    let connect = |server: &Server| server.connect_as("dbname=shop user=owner");
-    let mut old = connect(&server);
-    old.run(&format!("{}; {STORE}", server.release(version)));
-    let stored = old.text(READ);
+        let mut new = connect(&server);
+        let maps = |session: &mut Session| {
+            let pid = session.int("SELECT pg_backend_pid() FROM snowflake_nextval()");
+            fs::read_to_string(format!("/proc/{pid}/maps"))
+                .map(|maps| maps.contains("idmint.so (deleted)"))
+        };
+        assert_eq!([maps(&mut old).unwrap(), maps(&mut new).unwrap()], [true, false]);
 
-    install(&current, &library);
-    let mut new = connect(&server);
-    let maps = |session: &mut Session| {
-        let pid = session.int("SELECT pg_backend_pid() FROM snowflake_nextval()");
-        fs::read_to_string(format!("/proc/{pid}/maps"))
-            .map(|maps| maps.contains("idmint.so (deleted)"))
-    };
-    assert_eq!([maps(&mut old).unwrap(), maps(&mut new).unwrap()], [true, false]);
-
-    let (mut ledger, mut sessions) = (Ledger::default(), [old, new]);
-    for step in ["", "ALTER EXTENSION idmint UPDATE"] {
-        sessions[1].run(step);
-        ledger.record(in_parallel(&mut sessions, |s| s.ints("SELECT sonyflake_batch(20000)")));
-        for session in &mut sessions {
-            ledger.sample(session);
-            assert_whole(session, &stored);
-            session.refused("SELECT idmint_advance(now())", "42501");
+        let (mut ledger, mut sessions) = (Ledger::default(), [old, new]);
+        for step in ["", UPDATE] {
+            sessions[1].run(step);
+            ledger.record(in_parallel(&mut sessions, |s| s.ints("SELECT sonyflake_batch(20000)")));
+            for session in &mut sessions {
+                ledger.sample(session);
+                session.refused("SELECT idmint_advance(now())", "42501");
+            }
         }
+        sessions.iter_mut().for_each(|session| assert_whole(session, &stored));
+        server.restart(Stop::Crash, -10.0);
+        ledger.sample(&mut connect(&server));
     }
-    assert!(sessions[1].holds(
-        "installed_version = default_version FROM pg_available_extensions WHERE name = 'idmint'"
-    ));
-    server.restart(Stop::Crash, -10.0);
-    ledger.sample(&mut connect(&server));
 }
 
 #[test]

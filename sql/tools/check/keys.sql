@@ -1,62 +1,179 @@
 -- Keys that are running out of values, and references that are too narrow for them.
 
-CREATE TYPE idmint_problem AS (severity text, problem text, object text, detail text, hint text);
-COMMENT ON TYPE idmint_problem IS 'internal: a row of idmint_check';
+-- How bad it is to have used this share of a type's values, or NULL if it is no problem yet.
+CREATE FUNCTION _idmint.severity_of(used numeric) RETURNS text
+IMMUTABLE
+RETURN CASE WHEN used >= 0.95 THEN 'error' WHEN used >= 0.75 THEN 'warning' END;
 
--- A key that has been converted keeps its sequence, but no default calls it.
-CREATE FUNCTION _idmint_counted_values()
-RETURNS TABLE (tbl regclass, attnum smallint, last bigint, limit_value bigint, unread text)
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+-- How many values an integer of this many bytes has on each side of zero.
+CREATE FUNCTION _idmint.room_in(bytes integer) RETURNS numeric
+IMMUTABLE
+RETURN power(2::numeric, 8 * bytes - 1);
+
+-- The sequences that serial and identity columns take their values from. A key that has been
+-- converted keeps its sequence, but no default calls it.
+CREATE FUNCTION _idmint.counting_sequences() RETURNS TABLE (sequence oid, tbl oid, attnum integer)
+STABLE
+BEGIN ATOMIC
+    SELECT dep.objid, dep.refobjid, dep.refobjsubid
+    FROM pg_depend AS dep
+    WHERE dep.classid = 'pg_class'::regclass
+        AND dep.refclassid = 'pg_class'::regclass
+        AND dep.deptype = 'i'
+    UNION
+    SELECT dep.refobjid, def.adrelid, def.adnum
+    FROM pg_attrdef AS def
+    JOIN pg_depend AS dep ON (dep.classid, dep.objid) = (def.tableoid, def.oid)
+    WHERE dep.refclassid = 'pg_class'::regclass;
+END;
+
+-- How far each such column has come, and where it ends; or why that cannot be read.
+CREATE FUNCTION _idmint.counted_values() RETURNS TABLE (
+    tbl regclass, col name, attnum smallint, last bigint, limit_value bigint, unread text
+)
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
     WITH keys AS MATERIALIZED (
-        SELECT attrelid, attnum, seqrelid, CASE WHEN seqincrement > 0 THEN least(seqmax, room - 1) ELSE greatest(seqmin, -room) END AS bound,
-               CASE WHEN NOT has_sequence_privilege(seqrelid, 'SELECT, USAGE') THEN format('Role %I may not read it.', current_user)
-                    WHEN seqrelid IN (SELECT relation FROM pg_locks WHERE mode IN ('ShareRowExclusiveLock', 'AccessExclusiveLock')
-                                         AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
-                    THEN 'It is locked.' END AS unread
-          FROM pg_sequence
-          JOIN pg_class ON oid = seqrelid AND relpersistence <> 't' AND NOT (relpersistence = 'u' AND pg_is_in_recovery())
-          JOIN (SELECT objid, refobjid, refobjsubid FROM pg_depend
-                 WHERE classid = 'pg_class'::regclass AND refclassid = classid AND deptype = 'i'
-                UNION
-                SELECT refobjid, adrelid, adnum FROM pg_depend JOIN pg_attrdef d ON (classid, objid) = (d.tableoid, d.oid)
-                 WHERE refclassid = 'pg_class'::regclass) AS uses (sequence, rel, number) ON sequence = seqrelid
-          JOIN pg_attribute ON (attrelid, attnum) = (rel, number) AND attinhcount = 0 AND attlen IN (2, 4, 8),
-               power(2::numeric, 8 * attlen - 1) AS room
-         WHERE seqincrement > 0 OR seqmin < 0
+        SELECT
+            att.attrelid::regclass AS tbl,
+            att.attname,
+            att.attnum,
+            seq.seqrelid,
+            CASE
+                WHEN seq.seqincrement > 0 THEN least(seq.seqmax, _idmint.room_in(att.attlen) - 1)
+                ELSE greatest(seq.seqmin, -_idmint.room_in(att.attlen))
+            END::bigint AS limit_value,
+            CASE
+                WHEN NOT has_sequence_privilege(seq.seqrelid, 'SELECT, USAGE')
+                    THEN format('Role %I may not read it.', current_user)
+                WHEN seq.seqrelid IN (
+                    SELECT held.relation
+                    FROM pg_locks AS held
+                    WHERE held.mode IN ('ShareRowExclusiveLock', 'AccessExclusiveLock')
+                        AND held.database = (SELECT _idmint.this_database())
+                ) THEN 'It is locked.'
+            END AS unread
+        FROM _idmint.counting_sequences() AS used
+        JOIN pg_sequence AS seq ON seq.seqrelid = used.sequence
+        JOIN pg_class AS rel ON rel.oid = seq.seqrelid
+        JOIN pg_attribute AS att ON (att.attrelid, att.attnum) = (used.tbl, used.attnum)
+        WHERE (rel.relpersistence = 'p' OR (rel.relpersistence = 'u' AND NOT pg_is_in_recovery()))
+            AND (seq.seqincrement > 0 OR seq.seqmin < 0)
+            AND att.attinhcount = 0
+            AND att.attlen IN (2, 4, 8)
     )
-    SELECT attrelid::regclass, attnum, CASE WHEN unread IS NULL THEN pg_sequence_last_value(seqrelid) END, bound::bigint, unread FROM keys
-$$;
-COMMENT ON FUNCTION _idmint_counted_values() IS 'internal: how far each serial or identity column has come, and where it ends';
 
-CREATE FUNCTION _idmint_check_keys(generated regclass[], attnums smallint[]) RETURNS SETOF idmint_problem
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH RECURSIVE counted AS (SELECT * FROM @extschema@._idmint_counted_values()), links AS MATERIALIZED (
-        SELECT confrelid, theirs, conrelid, ours, narrower.attlen < wider.attlen AND narrower.attlen > 0 AS is_narrower, narrower.attlen,
-               narrower.attname, narrower.atttypid
-          FROM pg_constraint, unnest(confkey, conkey) AS pairs (theirs, ours), pg_attribute wider, pg_attribute narrower
-         WHERE contype = 'f' AND conparentid = 0 AND (wider.attrelid, wider.attnum) = (confrelid, theirs)
-           AND (narrower.attrelid, narrower.attnum) = (conrelid, ours)
-    ), holders (rel, attnum, reached) AS (
-        SELECT tbl::oid, attnum, 'infinity'::numeric FROM unnest(generated, attnums) AS keys (tbl, attnum)
-        UNION SELECT tbl, attnum, abs(last::numeric) FROM counted WHERE abs(last::numeric) >= 24576
-        UNION SELECT conrelid, ours, reached FROM holders JOIN links ON (confrelid, theirs) = (rel, attnum)
+    SELECT
+        keys.tbl,
+        keys.attname,
+        keys.attnum,
+        CASE WHEN keys.unread IS NULL THEN pg_sequence_last_value(keys.seqrelid) END,
+        keys.limit_value,
+        keys.unread
+    FROM keys;
+END;
+
+-- Each pair of columns that a foreign key joins.
+CREATE FUNCTION _idmint.references() RETURNS TABLE (
+    key_table regclass,
+    key_number smallint,
+    tbl regclass,
+    attnum smallint,
+    col name,
+    type regtype,
+    bytes smallint,
+    is_narrower boolean
+)
+STABLE
+BEGIN ATOMIC
+    SELECT
+        con.confrelid::regclass,
+        theirs.attnum AS key_number,
+        con.conrelid::regclass,
+        ours.attnum,
+        ours.attname,
+        ours.atttypid::regtype,
+        ours.attlen,
+        ours.attlen > 0 AND ours.attlen < theirs.attlen
+    FROM pg_constraint AS con
+    CROSS JOIN unnest(con.confkey, con.conkey) AS pair (theirs, ours)
+    JOIN pg_attribute AS theirs ON (theirs.attrelid, theirs.attnum) = (con.confrelid, pair.theirs)
+    JOIN pg_attribute AS ours ON (ours.attrelid, ours.attnum) = (con.conrelid, pair.ours)
+    WHERE con.contype = 'f'
+        AND con.conparentid = 0;
+END;
+
+CREATE FUNCTION _idmint.check_keys(generated _idmint.filled_column_list)
+RETURNS SETOF _idmint.problem
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH RECURSIVE counted AS MATERIALIZED (
+        SELECT
+            keys.*,
+            format('%s.%I', keys.tbl, keys.col) AS name,
+            keys.last::numeric / nullif(keys.limit_value, 0) AS used
+        FROM _idmint.counted_values() AS keys
+    ),
+
+    links AS MATERIALIZED (SELECT * FROM _idmint.references()),
+
+    -- The columns that hold a key's values, and how far those have come. Keys that would fit a
+    -- smallint with room to spare are left out.
+    holders (tbl, attnum, reached) AS (
+        SELECT filled.tbl, filled.attnum, 'infinity'::numeric
+        FROM unnest(generated) AS filled
+        UNION
+        SELECT counted.tbl, counted.attnum, abs(counted.last::numeric)
+        FROM counted
+        WHERE _idmint.severity_of(abs(counted.last::numeric) / _idmint.room_in(2)) IS NOT NULL
+        UNION
+        SELECT links.tbl, links.attnum, holders.reached
+        FROM holders
+        JOIN links ON (links.key_table, links.key_number) = (holders.tbl, holders.attnum)
+    ),
+
+    narrow AS (
+        SELECT DISTINCT ON (links.tbl, links.attnum)
+            links.*,
+            holders.reached / _idmint.room_in(links.bytes) AS used
+        FROM holders
+        JOIN links ON (links.key_table, links.key_number) = (holders.tbl, holders.attnum)
+        WHERE links.is_narrower
+        ORDER BY links.tbl ASC, links.attnum ASC, holders.reached DESC
     )
-    SELECT CASE WHEN used >= 0.95 THEN 'error' ELSE 'warning' END, 'key_overflow', format('%s.%I', tbl, attname),
-           format('It has used %s%% of its values.', floor(used * 100)), 'Widen it with idmint_widen(), or move to generated IDs with idmint_convert().'
-      FROM counted JOIN pg_attribute a ON (attrelid, a.attnum) = (tbl, counted.attnum),
-           LATERAL (SELECT last::numeric / nullif(limit_value, 0)) AS share (used)
-     WHERE used >= 0.75
+
+    SELECT
+        _idmint.severity_of(counted.used),
+        'key_overflow',
+        counted.name,
+        format('It has used %s%% of its values.', floor(counted.used * 100)),
+        'Widen it with idmint_widen(), or move to generated IDs with idmint_convert().'
+    FROM counted
+    WHERE _idmint.severity_of(counted.used) IS NOT NULL
+
     UNION ALL
-    SELECT 'warning', 'not_checked', format('%s.%I', tbl, attname), 'Its sequence could not be read. ' || unread, 'Mend that, and check again.'
-      FROM counted JOIN pg_attribute a ON (attrelid, a.attnum) = (tbl, counted.attnum) WHERE unread IS NOT NULL
+    SELECT
+        'warning',
+        'not_checked',
+        counted.name,
+        'Its sequence could not be read. ' || counted.unread,
+        'Mend that, and check again.'
+    FROM counted
+    WHERE counted.unread IS NOT NULL
+
     UNION ALL
-    (SELECT DISTINCT ON (conrelid, ours) CASE WHEN used >= 0.95 THEN 'error' ELSE 'warning' END, 'narrow_reference',
-            format('%s.%I', conrelid::regclass, attname),
-            format('It is of type %s, and refers to a key of %s that %s.', atttypid::regtype, confrelid::regclass,
-                   CASE reached WHEN 'infinity' THEN 'is generated, and does not fit' ELSE format('has used %s%% of that type', floor(used * 100)) END),
-            'Make it bigint. idmint_widen() does so while the table is in use.'
-       FROM holders JOIN links ON (confrelid, theirs) = (rel, attnum), LATERAL (SELECT reached / power(2::numeric, 8 * attlen - 1)) AS share (used)
-      WHERE is_narrower AND used >= 0.75 ORDER BY conrelid, ours, used DESC)
-$$;
-COMMENT ON FUNCTION _idmint_check_keys(regclass[], smallint[])
-    IS 'internal: serial and identity keys that are running out, and foreign keys that cannot hold them or these generated columns';
+    SELECT
+        _idmint.severity_of(narrow.used),
+        'narrow_reference',
+        format('%s.%I', narrow.tbl, narrow.col),
+        format(
+            'It is of type %s, and refers to a key of %s that %s.',
+            narrow.type, narrow.key_table, CASE narrow.used
+                WHEN 'infinity' THEN 'is generated, and does not fit'
+                ELSE format('has used %s%% of that type', floor(narrow.used * 100))
+            END
+        ),
+        'Make it bigint. idmint_widen() does so while the table is in use.'
+    FROM narrow
+    WHERE _idmint.severity_of(narrow.used) IS NOT NULL;
+END;

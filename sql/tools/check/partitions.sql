@@ -1,30 +1,67 @@
 -- Tables that are running out of partitions.
 
-CREATE FUNCTION _idmint_check_partitions() RETURNS SETOF idmint_problem
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH keyed AS MATERIALIZED (
-        SELECT partrelid::regclass AS parent, partdefid <> 0 AS has_default, partattrs[0] AS attnum,
-               @extschema@._idmint_kind_of(partrelid::regclass, @extschema@._idmint_partition_column(partrelid::regclass)) AS kind
-          FROM pg_partitioned_table
-         -- One that is itself a range of its parent is meant to end.
-         WHERE NOT EXISTS (SELECT FROM pg_inherits JOIN pg_partitioned_table above ON above.partrelid = inhparent
-                            WHERE inhrelid = pg_partitioned_table.partrelid AND above.partstrat = 'r')
-    ), known AS MATERIALIZED (
-        SELECT parent, has_default, layout
-          FROM keyed, @extschema@._idmint_try_default(parent, attnum, true) AS layout
-         WHERE (kind).type IS NOT NULL AND (layout IS NOT NULL OR (kind).layout IS NULL)
-    ), covered AS (
-        SELECT parent, has_default, ends, steps[array_position(untils, ends)] AS step
-          FROM known, LATERAL (
-                   SELECT range_agg(tstzrange(since, until)), array_agg(until),
-                          array_agg(CASE WHEN isfinite(since) AND isfinite(until) THEN until - since ELSE '0' END)
-                     FROM @extschema@.idmint_partitions(parent, layout)
-               ) AS partitions (times, untils, steps),
-               LATERAL (SELECT max(upper(run)) FROM unnest(times) AS run WHERE run @> now()) AS unbroken (ends)
-    )
-    SELECT CASE WHEN ends IS NULL AND NOT has_default THEN 'error' ELSE 'warning' END, 'partitions_ending', parent::text,
-           coalesce('Its partitions end at ' || ends || '.', 'No partition is for IDs of this moment.'),
-           'Add more with idmint_create_partitions(), from a scheduled job.'
-      FROM covered WHERE ends IS NULL OR ends < now() + step
-$$;
-COMMENT ON FUNCTION _idmint_check_partitions() IS 'internal: tables that are running out of partitions';
+-- The tables that are partitioned by an ID whose times are known. One that is itself a range of its
+-- parent is meant to end, and is left out.
+CREATE FUNCTION _idmint.timed_tables()
+RETURNS TABLE (parent regclass, kind _idmint.kind, has_default boolean)
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT
+        part.partrelid::regclass,
+        (keyed.type, keyed.family, def.layout)::_idmint.kind,
+        part.partdefid <> 0
+    FROM pg_partitioned_table AS part
+    CROSS JOIN _idmint.kind_of(part.partrelid, _idmint.partition_column(part.partrelid)) AS keyed
+    CROSS JOIN _idmint.try_default(part.partrelid, part.partattrs[0], passive => true)
+        AS def (layout)
+    WHERE keyed.type IS NOT NULL
+        AND (keyed.family <> 'flake' OR def.layout IS NOT NULL)
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_inherits AS inh
+            JOIN pg_partitioned_table AS above ON above.partrelid = inh.inhparent
+            WHERE inh.inhrelid = part.partrelid
+                AND above.partstrat = 'r'
+        );
+END;
+
+-- Where the unbroken run of partitions that holds this moment ends, and the length of its last
+-- partition. Both are NULL if no partition holds this moment.
+CREATE FUNCTION _idmint.partitions_end(
+    parent regclass, kind _idmint.kind, OUT ends timestamptz, OUT step interval
+)
+STABLE
+BEGIN ATOMIC
+    WITH parts AS MATERIALIZED (SELECT * FROM _idmint.partition_times(parent, kind)),
+
+    runs AS (SELECT unnest(range_agg(tstzrange(parts.since, parts.until))) AS times FROM parts)
+
+    SELECT
+        parts.until,
+        CASE
+            WHEN isfinite(parts.since) AND isfinite(parts.until) THEN parts.until - parts.since
+            ELSE interval '0'
+        END
+    FROM runs
+    JOIN parts ON parts.until = upper(runs.times)
+    WHERE runs.times @> now()
+    ORDER BY parts.since
+    LIMIT 1;
+END;
+
+CREATE FUNCTION _idmint.check_partitions() RETURNS SETOF _idmint.problem
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT
+        CASE WHEN covered.ends IS NULL AND NOT timed.has_default THEN 'error' ELSE 'warning' END,
+        'partitions_ending',
+        timed.parent::text,
+        CASE
+            WHEN covered.ends IS NULL THEN 'No partition is for IDs of this moment.'
+            ELSE format('Its partitions end at %s.', covered.ends)
+        END,
+        'Add more with idmint_create_partitions(), from a scheduled job.'
+    FROM _idmint.timed_tables() AS timed
+    CROSS JOIN _idmint.partitions_end(timed.parent, timed.kind) AS covered
+    WHERE covered.ends IS NULL OR covered.ends < now() + covered.step;
+END;

@@ -1,140 +1,206 @@
 -- The serial and identity keys themselves.
 
-CREATE FUNCTION _idmint_counted_columns(tbl regclass)
-RETURNS TABLE (col name, expression text, identity text, inherited boolean)
-STABLE ROWS 1 LANGUAGE sql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
-    SELECT attname, expression, CASE attidentity WHEN 'a' THEN 'ALWAYS' WHEN 'd' THEN 'BY DEFAULT' END, attinhcount > 0
-      FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum), pg_get_expr(adbin, adrelid) AS expression
-     WHERE attrelid = tbl AND CASE WHEN attidentity <> '' OR expression ~ '^nextval[(].*::regclass[)]$'
-                                   THEN @extschema@._idmint_base_type(tbl, attname) = ANY ('{smallint, integer, bigint}'::regtype[]) END
-$$;
-COMMENT ON FUNCTION _idmint_counted_columns(regclass) IS 'internal: the serial and identity columns of a table';
-
--- PL/pgSQL unpacks an array before its first statement, so the callers of this are written in SQL.
-CREATE FUNCTION _idmint_limit_size(argument text, bytes integer) RETURNS void
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF bytes > 65536 THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('%s is larger than 64 kB', argument), HINT = 'That is room for 16,000 tables.';
-    END IF;
-END
-$$;
-COMMENT ON FUNCTION _idmint_limit_size(text, integer) IS 'internal: refuses an array that is too large';
-
-CREATE FUNCTION _idmint_tables(tables regclass[]) RETURNS SETOF regclass
-STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    tbl regclass;
-BEGIN
-    IF tables IS NULL OR array_position(array(SELECT unnest(tables)), NULL) > 0 THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'tables must not be NULL, nor hold one';
-    END IF;
-    FOR tbl IN SELECT listed FROM unnest(tables) AS listed GROUP BY listed ORDER BY listed::text COLLATE "C" LOOP
-        IF (SELECT relkind IN ('r', 'p') FROM pg_class WHERE oid = tbl) IS NOT TRUE THEN
-            RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
-        END IF;
-        RETURN NEXT tbl;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION _idmint_tables(regclass[]) IS 'internal: checks a list of tables, and returns each once, in order';
-
-CREATE FUNCTION _idmint_counted_keys(tables regclass[], OUT tbl regclass, OUT col name) RETURNS SETOF record
-STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    FOR tbl IN SELECT @extschema@._idmint_tables(tables) LOOP
-        RETURN QUERY
-        SELECT tbl, attname FROM @extschema@._idmint_counted_columns(tbl) AS counted
-          JOIN pg_attribute ON (attrelid, attname) = (tbl, counted.col)
-         WHERE NOT inherited AND (SELECT attnum = ANY (conkey) FROM pg_constraint WHERE conrelid = tbl AND contype = 'p') IS NOT FALSE
-         ORDER BY attnum;
-    END LOOP;
-END
-$$;
-COMMENT ON FUNCTION _idmint_counted_keys(regclass[])
-    IS 'internal: those of these tables'' counted columns that are in the primary key, or all where there is none';
-
-CREATE FUNCTION _idmint_old_values(tbl regclass, col name, layout id_layout, path text) RETURNS bigint[]
+-- The lowest and highest value in a column. It refuses if they could meet new IDs.
+CREATE FUNCTION _idmint.old_values(
+    tbl regclass, col name, layout @extschema@.id_layout, path text,
+    OUT lowest bigint, OUT highest bigint
+)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    first_new constant bigint := @extschema@.snowflake_make(clock_timestamp(), 0, 0, layout);
+    first_new constant bigint := _idmint.make_id(clock_timestamp(), 0, 0, layout);
+    hides_rows_from_owner constant boolean := (
+        SELECT rel.relforcerowsecurity FROM pg_class AS rel WHERE rel.oid = tbl
+    );
     ends bigint[];
 BEGIN
-    IF (SELECT relforcerowsecurity FROM pg_class WHERE oid = tbl) AND current_setting('is_superuser')::boolean THEN
-        -- Its owner cannot see every row. This reads them without a query, which could run the owner's code.
-        SELECT ARRAY[0, max(@extschema@.snowflake_min(@extschema@._idmint_newest_id(member, attnum, layout), layout))] INTO ends
-          FROM @extschema@._idmint_descendants(tbl) AS member JOIN pg_attribute ON attrelid = member AND attname = col COLLATE "C";
+    IF hides_rows_from_owner AND current_setting('is_superuser')::boolean THEN
+        -- This reads the rows without a query, which could run the owner's code.
+        SELECT 0, max(_idmint.lowest_id(newest.at, layout))
+        INTO lowest, highest
+        FROM _idmint.descendants(tbl) AS family (member)
+        CROSS JOIN _idmint.newest_id(
+            family.member, _idmint.column_number(family.member, col), layout
+        ) AS newest (at);
     ELSE
-        ends := @extschema@._idmint_as_owner(tbl, @extschema@._idmint_reading(tbl, path) || format(
-            'SELECT ARRAY[pg_catalog.min(%1$I), pg_catalog.max(%1$I)] FROM %2$s', col, tbl))::bigint[];
+        ends := _idmint.as_owner(tbl, _idmint.reading(tbl, path) || format(
+            'SELECT ARRAY[pg_catalog.min(%1$I), pg_catalog.max(%1$I)] FROM %2$s', col, tbl
+        ))::bigint[];
+        lowest := ends[1];
+        highest := ends[2];
     END IF;
-    IF ends[2] >= first_new AND first_new >= 0 OR ends[1] < 0 AND @extschema@._idmint_has_era(layout) THEN
+
+    IF (highest >= first_new AND first_new >= 0) OR (lowest < 0 AND _idmint.has_era(layout)) THEN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('values in column "%s" of %s could meet future IDs', col, tbl),
-            DETAIL = format('They run from %s to %s, and new IDs would start at %s.', ends[1], ends[2], first_new),
-            HINT = 'Choose a layout with an earlier epoch, and with no era if there are negative values.';
+            DETAIL = format(
+                'They run from %s to %s, and new IDs would start at %s.', lowest, highest, first_new
+            ),
+            HINT = 'Choose a layout with an earlier epoch, and with no era if there are negative '
+                'values.';
     END IF;
-    RETURN ends;
 END
 $$;
-COMMENT ON FUNCTION _idmint_old_values(regclass, name, id_layout, text)
-    IS 'internal: the lowest and highest value in a column, unless they could meet new IDs';
 
--- idmint_drop_partitions takes keys of the layout's first day for serials, and those that the column's own sequence could have given.
--- So a column that has come further, and will own no sequence, gets one that only records how far.
-CREATE FUNCTION _idmint_keep_last_value(
-    tbl regclass, col name, sequence regclass, layout id_layout, OUT before text[], OUT after text, OUT undo text
+-- idmint_drop_partitions takes two kinds of key for serials: those of the layout's first day, and
+-- those that the column's own sequence could have given. So a column that has come further, and
+-- will own no sequence, gets one that only records how far. All three results are NULL otherwise.
+CREATE FUNCTION _idmint.keep_last_value(
+    tbl regclass, col name, sequence regclass, layout @extschema@.id_layout,
+    OUT creation text[], OUT handover text, OUT removal text
 )
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT ARRAY[format('CREATE SEQUENCE %s;', kept), format('ALTER SEQUENCE %s OWNER TO %s;', kept, relowner::regrole),
-                 format('SELECT pg_catalog.setval(%L, greatest(last_value, %s)) FROM %s;', kept, greatest(seqstart, 1), sequence)],
-           format('ALTER SEQUENCE %s OWNED BY %s.%I;', kept, tbl, col), format('DROP SEQUENCE %s;', kept)
-      FROM pg_sequence, pg_class c, format('%s.%I', relnamespace::regnamespace, left(relname || '_' || col, 24) || '_last_serial') AS kept
-     WHERE seqrelid = sequence AND c.oid = tbl AND greatest(pg_sequence_last_value(sequence), seqstart) > @extschema@._idmint_first_day_ends(layout)
-$$;
-COMMENT ON FUNCTION _idmint_keep_last_value(regclass, name, regclass, id_layout)
-    IS 'internal: the statements that record a sequence''s last value, where that could pass for an ID';
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT
+        ARRAY[
+            format('CREATE SEQUENCE %s;', kept.name),
+            format('ALTER SEQUENCE %s OWNER TO %s;', kept.name, rel.relowner::regrole),
+            format(
+                'SELECT pg_catalog.setval(%L, greatest(last_value, %s)) FROM %s;',
+                kept.name, greatest(seq.seqstart, 1), sequence
+            )
+        ],
+        format('ALTER SEQUENCE %s OWNED BY %s.%I;', kept.name, tbl, col),
+        format('DROP SEQUENCE %s;', kept.name)
+    FROM pg_sequence AS seq
+    CROSS JOIN pg_class AS rel
+    CROSS JOIN format(
+        '%s.%I',
+        rel.relnamespace::regnamespace, left(rel.relname || '_' || col, 24) || '_last_serial'
+    ) AS kept (name)
+    WHERE seq.seqrelid = sequence
+        AND rel.oid = tbl
+        AND greatest(pg_sequence_last_value(sequence), seq.seqstart)
+        > _idmint.first_day_ends(layout);
+END;
 
-CREATE FUNCTION _idmint_convert_key(
-    tbl regclass, col name, layout id_layout, path text,
-    OUT statements text[], OUT way_back text[], OUT old_sequence regclass, OUT was_identity boolean, OUT has_negatives boolean
-) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- The clause that makes a column an identity again, which goes on above its highest value.
+CREATE FUNCTION _idmint.identity_clause(sequence regclass, identity text, highest bigint)
+RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    ends_of_narrow_types constant bigint[] := ARRAY[32767, 2147483647];
+    old constant pg_sequence := (SELECT seq FROM pg_sequence AS seq WHERE seq.seqrelid = sequence);
+    step constant bigint := old.seqincrement;
+    next numeric := coalesce(pg_sequence_last_value(sequence)::numeric + step, old.seqstart);
+BEGIN
+    IF step > 0 AND highest >= next THEN
+        next := next + (div(highest - next, step) + 1) * step;
+    END IF;
+    RETURN concat(
+        format('ADD GENERATED %s AS IDENTITY (SEQUENCE NAME %s', identity, sequence),
+        format(' START WITH %s INCREMENT BY %s MINVALUE %s', next, step, old.seqmin),
+        CASE WHEN old.seqmax <> ALL (ends_of_narrow_types) THEN ' MAXVALUE ' || old.seqmax END,
+        ' CACHE ' || old.seqcache,
+        CASE WHEN old.seqcycle THEN ' CYCLE' END,
+        ')'
+    );
+END
+$$;
+
+-- The statements that change a key's default and those that undo them, with NULLs among them.
+CREATE FUNCTION _idmint.convert_key(
+    tbl regclass, col name, layout @extschema@.id_layout, path text,
+    OUT statements text[], OUT way_back text[],
+    OUT old_sequence regclass, OUT was_identity boolean, OUT has_negatives boolean
+)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     alter_column constant text := format('ALTER TABLE %s ALTER COLUMN %I', tbl, col);
-    ends constant bigint[] := @extschema@._idmint_old_values(tbl, col, layout, path);
-    sequence constant pg_sequence := (SELECT s FROM pg_sequence s WHERE seqrelid = pg_get_serial_sequence(tbl::text, col)::regclass);
+    stored constant record := _idmint.old_values(tbl, col, layout, path);
+    owned_sequence constant regclass := pg_get_serial_sequence(tbl::text, col);
     old record;
+    recorded regclass;
     kept record;
-    next numeric;
 BEGIN
-    SELECT * INTO old FROM @extschema@._idmint_counted_columns(tbl) AS counted WHERE counted.col = _idmint_convert_key.col COLLATE "C";
-    old_sequence := coalesce(sequence.seqrelid, (SELECT @extschema@._idmint_sequences_of(tbl, attnum) FROM pg_attribute
-                                                  WHERE attrelid = tbl AND attname = col COLLATE "C" LIMIT 1));
-    was_identity := old.identity IS NOT NULL;
-    has_negatives := ends[1] < 0;
-    SELECT * INTO kept FROM @extschema@._idmint_keep_last_value(
-        tbl, col, CASE WHEN (was_identity OR sequence.seqrelid IS NULL) AND has_sequence_privilege(old_sequence, 'SELECT') THEN old_sequence END, layout);
-    statements := kept.before || ARRAY[CASE WHEN was_identity THEN format('%s DROP IDENTITY;', alter_column) END, kept.after,
-                                       format('%s SET DEFAULT %s(%L);', alter_column, '@extschema@.snowflake_generate', layout)];
-    IF NOT was_identity THEN
-        way_back := ARRAY[kept.undo, format('%s SET DEFAULT %s;', alter_column, old.expression)];
-        IF sequence.seqmax < 9223372036854775807 THEN
-            -- Fixtures set a column's sequence to its highest value.
-            statements := statements || format('ALTER SEQUENCE %s AS bigint MAXVALUE 9223372036854775807;', old_sequence);
-        END IF;
-        RETURN;
-    END IF;
+    SELECT counted.*
+    INTO old
+    FROM _idmint.counted_columns(tbl) AS counted
+    WHERE counted.col = convert_key.col COLLATE "C";
 
-    next := coalesce(pg_sequence_last_value(old_sequence)::numeric + sequence.seqincrement, sequence.seqstart);
-    IF sequence.seqincrement > 0 AND ends[2] >= next THEN
-        next := next + (div(ends[2] - next, sequence.seqincrement) + 1) * sequence.seqincrement;
+    old_sequence := coalesce(
+        owned_sequence, (SELECT _idmint.sequences_of(tbl, old.attnum) LIMIT 1)
+    );
+    was_identity := old.identity IS NOT NULL;
+    has_negatives := stored.lowest < 0;
+
+    IF (was_identity OR owned_sequence IS NULL) AND has_sequence_privilege(old_sequence, 'SELECT')
+    THEN
+        recorded := old_sequence;
     END IF;
-    way_back := ARRAY[kept.undo, format('%s DROP DEFAULT;', alter_column), format(
-        '%s ADD GENERATED %s AS IDENTITY (SEQUENCE NAME %s START WITH %s INCREMENT BY %s MINVALUE %s%s CACHE %s%s);',
-        alter_column, old.identity, old_sequence, next, sequence.seqincrement, sequence.seqmin,
-        CASE WHEN sequence.seqmax NOT IN (32767, 2147483647) THEN ' MAXVALUE ' || sequence.seqmax END,
-        sequence.seqcache, CASE WHEN sequence.seqcycle THEN ' CYCLE' END)];
+    SELECT * INTO kept FROM _idmint.keep_last_value(tbl, col, recorded, layout);
+
+    statements := kept.creation || ARRAY[
+        CASE WHEN was_identity THEN format('%s DROP IDENTITY;', alter_column) END,
+        kept.handover,
+        format(
+            '%s SET DEFAULT %s.snowflake_generate(%L::%s);',
+            alter_column, _idmint.home(), layout, _idmint.layout_type()
+        )
+    ];
+
+    IF was_identity THEN
+        way_back := ARRAY[
+            kept.removal,
+            format('%s DROP DEFAULT;', alter_column),
+            format(
+                '%s %s;',
+                alter_column, _idmint.identity_clause(old_sequence, old.identity, stored.highest)
+            )
+        ];
+    ELSE
+        way_back := ARRAY[kept.removal, format('%s SET DEFAULT %s;', alter_column, old.expression)];
+        -- Fixtures set a column's sequence to its highest value, so it must hold an ID.
+        statements := statements || ARRAY(
+            SELECT format(
+                'ALTER SEQUENCE %s AS bigint MAXVALUE %s;', owned_sequence, _idmint.highest_bigint()
+            )
+            FROM pg_sequence AS seq
+            WHERE seq.seqrelid = owned_sequence
+                AND seq.seqmax < _idmint.highest_bigint()
+        );
+    END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint_convert_key(regclass, name, id_layout, text)
-    IS 'internal: the statements that change a key''s default and those that undo them, with NULLs among them, and what to know about it';
+
+-- The same for all keys, and what the caller should know about them.
+CREATE FUNCTION _idmint.convert_defaults(
+    tables _idmint.table_list, cols _idmint.name_list, layout @extschema@.id_layout, path text,
+    OUT statements text[], OUT way_back text[], OUT notes text[]
+)
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH keys AS MATERIALIZED (
+        SELECT given.place, format('%s.%I', given.tbl, given.col) AS name, converted.*
+        FROM unnest(tables, cols) WITH ORDINALITY AS given (tbl, col, place)
+        CROSS JOIN _idmint.convert_key(given.tbl, given.col, layout, path) AS converted
+    )
+
+    SELECT
+        ARRAY(
+            SELECT own.line
+            FROM keys
+            CROSS JOIN unnest(keys.statements) WITH ORDINALITY AS own (line, place)
+            ORDER BY keys.place, own.place
+        ),
+        ARRAY(
+            SELECT own.line
+            FROM keys
+            CROSS JOIN unnest(keys.way_back) WITH ORDINALITY AS own (line, place)
+            WHERE own.line IS NOT NULL
+            ORDER BY keys.place, own.place
+        ),
+        ARRAY[
+            'Code that uses the old sequences, currval or lastval must use RETURNING. '
+            'No default calls these any more: ' || _idmint.listed(ARRAY(
+                SELECT keys.old_sequence::text FROM keys ORDER BY keys.place
+            )) || '.',
+            'These lose their identity and its sequence, and accept any explicit value: '
+            || _idmint.listed(ARRAY(
+                SELECT keys.name FROM keys WHERE keys.was_identity ORDER BY keys.place
+            )) || '.',
+            'Negative values are no IDs, and reading their time is an error. These hold some: '
+            || _idmint.listed(ARRAY(
+                SELECT keys.name FROM keys WHERE keys.has_negatives ORDER BY keys.place
+            )) || '.'
+        ];
+END;

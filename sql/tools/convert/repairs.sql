@@ -1,83 +1,172 @@
--- Giving back what the server loses when it rebuilds indexes, constraints and statistics for a new type.
+-- Giving back what the server loses when it rebuilds indexes, constraints and statistics for a new
+-- type.
 
--- The server makes up the names of partitions' indexes, and one may get another's. So they all step aside first.
-CREATE FUNCTION _idmint_name_indexes(roots regclass[], partitions regclass[], names name[]) RETURNS void
+-- Names the partitions of partitioned indexes. The server has made up their names, and one may
+-- have got another's. So they all step aside first.
+CREATE FUNCTION _idmint.name_indexes(
+    roots _idmint.table_list, partitions _idmint.table_list, names _idmint.name_list
+) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    renamed record;
+    indexes regclass[];
+    their_names name[];
 BEGIN
-    FOR renamed IN
-        SELECT relid, CASE WHEN aside THEN 'idmint_' || relid::oid ELSE name END AS name
-          FROM (SELECT relid, indrelid, root FROM (SELECT DISTINCT unnest(roots)) AS trees (root), pg_partition_tree(root)
-                  JOIN pg_index ON indexrelid = relid) AS indexes
-          JOIN unnest(roots, partitions, names) AS wanted (root, indrelid, name) USING (root, indrelid)
-          JOIN pg_class ON oid = relid AND relname <> name COLLATE "C", unnest('{t, f}'::boolean[]) AS aside
-         ORDER BY aside DESC
-    LOOP
-        EXECUTE format('ALTER INDEX %s RENAME TO %I', renamed.relid, renamed.name);
+    SELECT coalesce(array_agg(member.relid), '{}'), array_agg(wanted.name)
+    INTO indexes, their_names
+    FROM (SELECT DISTINCT unnest(roots)) AS tree (root)
+    CROSS JOIN pg_partition_tree(tree.root) AS member
+    JOIN pg_index AS ind ON ind.indexrelid = member.relid
+    JOIN pg_class AS rel ON rel.oid = member.relid
+    JOIN unnest(roots, partitions, names) AS wanted (root, partition, name)
+        ON (wanted.root, wanted.partition) = (tree.root, ind.indrelid)
+    WHERE rel.relname <> wanted.name COLLATE "C";
+
+    FOR place IN 1 .. cardinality(indexes) LOOP
+        EXECUTE format('ALTER INDEX %s RENAME TO idmint_%s', indexes[place], indexes[place]::oid);
+    END LOOP;
+    FOR place IN 1 .. cardinality(indexes) LOOP
+        EXECUTE format('ALTER INDEX %s RENAME TO %I', indexes[place], their_names[place]);
     END LOOP;
 END
 $$;
-COMMENT ON FUNCTION _idmint_name_indexes(regclass[], regclass[], name[]) IS 'internal: names the partitions of partitioned indexes';
 
-CREATE FUNCTION _idmint_constraint_repairs(columns idmint_column[]) RETURNS SETOF text
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH inherited AS (
-        SELECT DISTINCT c.oid, conrelid, conname, contype, conparentid
-          FROM unnest(columns), @extschema@._idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
-          JOIN pg_constraint c ON (c.tableoid, c.oid) = (class, object)
-         WHERE narrow AND (conparentid <> 0 OR coninhcount > 0)
-           -- A foreign key to a partitioned table has a part for each partition, which nobody names.
-           AND NOT EXISTS (SELECT FROM pg_constraint above WHERE (above.oid, above.conrelid) = (c.conparentid, c.conrelid))
-    )
-    SELECT line FROM (
-        SELECT 1, format('ALTER TABLE %s RENAME CONSTRAINT %I TO %I;', own.conrelid::regclass, top.conname, own.conname)
-          FROM inherited own, LATERAL (
-                   WITH RECURSIVE above AS (SELECT own.conparentid, own.conname UNION ALL
-                                            SELECT c.conparentid, c.conname FROM above JOIN pg_constraint c ON c.oid = above.conparentid)
-                   SELECT conname FROM above WHERE conparentid = 0) AS top
-         WHERE contype = 'f' AND own.conname <> top.conname
-        UNION ALL
-        SELECT 2, @extschema@._idmint_labels('pg_constraint'::regclass, oid) FROM inherited
-    ) AS lines (rank, line) ORDER BY rank, line COLLATE "C"
-$$;
-COMMENT ON FUNCTION _idmint_constraint_repairs(idmint_column[])
-    IS 'internal: statements that give the constraints of partitions and children their names and comments back';
+-- The indexes on the narrow columns that are partitions, each with the topmost index above it.
+CREATE FUNCTION _idmint.partition_indexes(columns _idmint.column_list)
+RETURNS TABLE (index regclass, root regclass)
+STABLE
+BEGIN ATOMIC
+    SELECT used.index, pg_partition_root(used.index)
+    FROM _idmint.indexes_on(columns) AS used (index)
+    JOIN pg_class AS rel ON rel.oid = used.index
+    WHERE rel.relispartition;
+END;
 
-CREATE FUNCTION _idmint_index_repairs(columns idmint_column[]) RETURNS SETOF text
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH indexes AS (
-        SELECT index, indrelid::regclass AS rel, own.relname, own.relispartition, own.relkind, own.reloptions, own.reltablespace,
-               root.oid::regclass AS root, root.reloptions AS root_options, root.reltablespace AS root_tablespace
-          FROM @extschema@._idmint_indexes_on(columns) AS index JOIN pg_index ON indexrelid = index JOIN pg_class own ON own.oid = index
-          LEFT JOIN pg_class root ON root.oid = CASE WHEN own.relispartition THEN pg_partition_root(index) END
+CREATE FUNCTION _idmint.index_name_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT format(
+        'SELECT _idmint.name_indexes(%L, %L, %L);',
+        array_agg(part.root ORDER BY part.index::text COLLATE "C"),
+        array_agg(ind.indrelid::regclass ORDER BY part.index::text COLLATE "C"),
+        array_agg(rel.relname ORDER BY part.index::text COLLATE "C")
     )
-    SELECT line FROM (
-        SELECT 1, format('SELECT %s(%L, %L, %L);', '@extschema@._idmint_name_indexes', array_agg(root ORDER BY index::text COLLATE "C"),
-                         array_agg(rel ORDER BY index::text COLLATE "C"), array_agg(relname ORDER BY index::text COLLATE "C"))
-          FROM indexes WHERE relispartition HAVING count(*) > 0
+    FROM _idmint.partition_indexes(columns) AS part
+    JOIN pg_index AS ind ON ind.indexrelid = part.index
+    JOIN pg_class AS rel ON rel.oid = part.index
+    HAVING count(*) > 0;
+END;
+
+-- A rebuilt partition of an index has the options of the topmost one. RESET sorts before SET.
+CREATE FUNCTION _idmint.index_option_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT format('ALTER INDEX %s %s;', part.index, repair.change)
+    FROM _idmint.partition_indexes(columns) AS part
+    JOIN pg_class AS own ON own.oid = part.index
+    JOIN pg_class AS root ON root.oid = part.root
+    CROSS JOIN unnest(ARRAY[
+        (
+            SELECT 'RESET (' || string_agg(quote_ident(opt.option_name), ', ') || ')'
+            FROM pg_options_to_table(root.reloptions) AS opt
+        ),
+        'SET ' || _idmint.options(own.reloptions, '')
+    ]) WITH ORDINALITY AS repair (change, step)
+    WHERE own.relkind = 'i'
+        AND own.reloptions IS DISTINCT FROM root.reloptions
+        AND repair.change IS NOT NULL
+    ORDER BY repair.step, part.index::text COLLATE "C";
+END;
+
+CREATE FUNCTION _idmint.index_tablespace_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT format('ALTER INDEX %s SET TABLESPACE %I;', part.index, spc.spcname)
+    FROM _idmint.partition_indexes(columns) AS part
+    JOIN pg_class AS own ON own.oid = part.index
+    JOIN pg_class AS root ON root.oid = part.root
+    JOIN pg_database AS dat ON dat.datname = current_database()
+    JOIN pg_tablespace AS spc ON spc.oid = coalesce(nullif(own.reltablespace, 0), dat.dattablespace)
+    WHERE own.reltablespace <> root.reltablespace
+    ORDER BY part.index::text COLLATE "C";
+END;
+
+-- The server keeps the marks and the comment of an index that is no partition. It keeps no index's
+-- statistics targets, nor the extensions that it depends on.
+CREATE FUNCTION _idmint.index_detail_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT repair.statement
+    FROM _idmint.indexes_on(columns) AS used (index)
+    JOIN pg_class AS rel ON rel.oid = used.index
+    CROSS JOIN LATERAL (
+        SELECT _idmint.index_details(used.index)
         UNION ALL
-        SELECT n + 1, format('ALTER INDEX %s %s;', index, change)
-          FROM indexes, unnest(ARRAY[
-                   'RESET (' || (SELECT string_agg(quote_ident(option_name), ', ') FROM pg_options_to_table(root_options)) || ')',
-                   'SET ' || @extschema@._idmint_options(reloptions, ''::text)]) WITH ORDINALITY AS changes (change, n)
-         WHERE relispartition AND relkind = 'i' AND reloptions IS DISTINCT FROM root_options AND change IS NOT NULL
+        SELECT _idmint.labels('pg_class', used.index)
+    ) AS repair (statement)
+    WHERE rel.relispartition OR starts_with(repair.statement, 'ALTER INDEX')
+    ORDER BY repair.statement COLLATE "C";
+END;
+
+CREATE FUNCTION _idmint.statistics_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT repair.statement
+    FROM (
+        SELECT DISTINCT direct.class, direct.object, direct.host
+        FROM _idmint.users_of_narrow(columns) AS direct
+        WHERE direct.class = 'pg_statistic_ext'::regclass
+    ) AS stx
+    CROSS JOIN _idmint.rebuild(stx.class, stx.object, stx.host) AS rebuilt
+    CROSS JOIN unnest(rebuilt.details) AS repair (statement)
+    ORDER BY repair.statement COLLATE "C";
+END;
+
+-- The constraints on the narrow columns that a partition or a child has from its parent.
+CREATE FUNCTION _idmint.inherited_constraints(columns _idmint.column_list) RETURNS SETOF oid
+STABLE
+BEGIN ATOMIC
+    SELECT DISTINCT con.oid
+    FROM _idmint.users_of_narrow(columns) AS direct
+    JOIN pg_constraint AS con ON (con.tableoid, con.oid) = (direct.class, direct.object)
+    WHERE (con.conparentid <> 0 OR con.coninhcount > 0)
+        -- A foreign key to a partitioned table has a part for each partition, which nobody names.
+        AND NOT EXISTS (
+            SELECT
+            FROM pg_constraint AS above
+            WHERE (above.oid, above.conrelid) = (con.conparentid, con.conrelid)
+        );
+END;
+
+-- A partition's rebuilt foreign key has the name of the topmost one.
+CREATE FUNCTION _idmint.constraint_name_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH RECURSIVE chain (own, above, name) AS (
+        SELECT con.oid, con.conparentid, con.conname
+        FROM _idmint.inherited_constraints(columns) AS inherited (object)
+        JOIN pg_constraint AS con ON con.oid = inherited.object
+        WHERE con.contype = 'f'
         UNION ALL
-        SELECT 4, format('ALTER INDEX %s SET TABLESPACE %I;', index, spcname)
-          FROM indexes JOIN pg_database ON datname = current_database()
-          JOIN pg_tablespace t ON t.oid = coalesce(nullif(reltablespace, 0), dattablespace)
-         WHERE reltablespace <> root_tablespace
-        UNION ALL
-        -- The server keeps the marks and the comment of an index that is no partition.
-        SELECT 5, line FROM indexes, LATERAL (SELECT @extschema@._idmint_index_details(index)
-                                              UNION ALL SELECT @extschema@._idmint_labels('pg_class'::regclass, index::oid)) AS lines (line)
-         WHERE relispartition OR starts_with(line, 'ALTER INDEX')
-        UNION ALL
-        SELECT 6, unnest(details)
-          FROM (SELECT DISTINCT class, object, host
-                  FROM unnest(columns), @extschema@._idmint_users_of('pg_class'::regclass, rel::oid, attnum::integer)
-                 WHERE narrow AND class = 'pg_statistic_ext'::regclass) AS statistics, @extschema@._idmint_rebuild(class, object, host)
-    ) AS lines (rank, line) ORDER BY rank, line COLLATE "C"
-$$;
-COMMENT ON FUNCTION _idmint_index_repairs(idmint_column[])
-    IS 'internal: statements that give indexes and statistics their names, options, marks and comments back, with NULLs among them';
+        SELECT chain.own, con.conparentid, con.conname
+        FROM chain
+        JOIN pg_constraint AS con ON con.oid = chain.above
+    )
+
+    SELECT format(
+        'ALTER TABLE %s RENAME CONSTRAINT %I TO %I;', own.conrelid::regclass, top.name, own.conname
+    )
+    FROM chain AS top
+    JOIN pg_constraint AS own ON own.oid = top.own
+    WHERE top.above = 0
+        AND top.name <> own.conname
+    ORDER BY own.conrelid::regclass::text COLLATE "C", top.name;
+END;
+
+CREATE FUNCTION _idmint.constraint_comment_repairs(columns _idmint.column_list) RETURNS SETOF text
+STABLE
+BEGIN ATOMIC
+    SELECT repair.statement
+    FROM _idmint.inherited_constraints(columns) AS inherited (object)
+    CROSS JOIN _idmint.labels('pg_constraint', inherited.object) AS repair (statement)
+    ORDER BY repair.statement COLLATE "C";
+END;

@@ -1,18 +1,6 @@
 -- The backfill of a widening. It goes by pages, so the keys' values do not matter.
 
--- Whoever can set the setting must also be able to become the table's owner, who could disable its triggers anyway.
-CREATE FUNCTION _idmint_is_no_backfill(tbl regclass) RETURNS boolean STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF current_setting('idmint_widen.filling', true) IS DISTINCT FROM 'on' THEN
-        RETURN true;
-    END IF;
-    RETURN (SELECT pg_has_role(session_user, relowner, 'MEMBER') FROM pg_class WHERE oid = tbl) IS NOT TRUE;
-END
-$$;
-COMMENT ON FUNCTION _idmint_is_no_backfill(regclass)
-    IS 'internal: the condition that keeps a table''s update triggers out of a widening''s backfill';
-
-CREATE FUNCTION _idmint_fill_pages(tbl regclass, first bigint, last bigint, skip_locked boolean, path text) RETURNS bigint
+CREATE FUNCTION _idmint.fill_pages(tbl regclass, first bigint, last bigint, skip_locked boolean, path text) RETURNS bigint
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
     statement text;
@@ -21,22 +9,22 @@ BEGIN
     PERFORM set_config('lock_timeout', ceil(extract(epoch FROM current_setting('idmint_widen.lock_timeout')::interval) * 1000)::text, true),
             set_config('idmint_widen.filling', 'on', true);
     EXECUTE format('LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE', tbl);
-    SELECT format('WITH filled AS (UPDATE ONLY %s SET %s WHERE %s RETURNING 1) SELECT pg_catalog.count(*) FROM filled', _idmint_fill_pages.tbl, copies,
+    SELECT format('WITH filled AS (UPDATE ONLY %s SET %s WHERE %s RETURNING 1) SELECT pg_catalog.count(*) FROM filled', fill_pages.tbl, copies,
                   CASE WHEN skip_locked THEN format('ctid = ANY (array(SELECT ctid FROM ONLY %s WHERE %s FOR NO KEY UPDATE SKIP LOCKED))',
-                                                    _idmint_fill_pages.tbl, rows) ELSE rows END)
+                                                    fill_pages.tbl, rows) ELSE rows END)
       INTO statement
       FROM (SELECT string_agg(format('%I = %I', shadow, col), ', '),
                    format('ctid >= ''(%s,0)'' AND ctid < ''(%s,0)'' AND (%s)', first, last,
                           string_agg(format('%I IS NULL AND %I IS NOT NULL', shadow, col), ' OR '))
-              FROM @extschema@._idmint_shadowed() AS found WHERE found.tbl = _idmint_fill_pages.tbl) AS parts (copies, rows)
+              FROM _idmint.shadowed() AS found WHERE found.tbl = fill_pages.tbl) AS parts (copies, rows)
      WHERE copies IS NOT NULL AND NOT EXISTS (
-               SELECT FROM @extschema@._idmint_update_triggers(ARRAY[(tbl, NULL, NULL, true, false)::@extschema@.idmint_column]) WHERE NOT is_guarded);
+               SELECT FROM _idmint.update_triggers(ARRAY[(tbl, NULL, NULL, true, false)::_idmint.key_column]) WHERE NOT is_guarded);
     IF statement IS NULL THEN
-        PERFORM @extschema@._idmint_refuse_stale_script();
-    ELSIF (SELECT relforcerowsecurity FROM pg_class WHERE oid = tbl) AND NOT @extschema@._idmint_table_has_code(tbl, true) THEN
-        EXECUTE @extschema@._idmint_reading(tbl, path) || statement INTO filled;
+        PERFORM _idmint.refuse_stale_script();
+    ELSIF (SELECT relforcerowsecurity FROM pg_class WHERE oid = tbl) AND NOT _idmint.table_has_code(tbl, true) THEN
+        EXECUTE _idmint.reading(tbl, path) || statement INTO filled;
     ELSE
-        filled := @extschema@._idmint_as_owner(tbl, @extschema@._idmint_reading(tbl, path) || statement)::bigint;
+        filled := _idmint.as_owner(tbl, _idmint.reading(tbl, path) || statement)::bigint;
     END IF;
     RETURN filled;
 -- The last is what a row gives that a writer has just moved to another partition.
@@ -44,11 +32,11 @@ EXCEPTION WHEN lock_not_available OR deadlock_detected OR serialization_failure 
     RETURN NULL;
 END
 $$;
-COMMENT ON FUNCTION _idmint_fill_pages(regclass, bigint, bigint, boolean, text)
+COMMENT ON FUNCTION _idmint.fill_pages(regclass, bigint, bigint, boolean, text)
     IS 'internal: fills the shadows in some pages, and returns the number of rows, or NULL if one was locked for too long';
 
 -- A procedure that commits can have no SET clause, so it sets its search path in each transaction.
-CREATE PROCEDURE _idmint_widen_fill(tbl regclass) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE _idmint.widen_fill(tbl regclass) LANGUAGE plpgsql AS $$
 DECLARE
     path constant pg_catalog.text := pg_catalog.current_setting('search_path');
     began constant pg_catalog.timestamptz := pg_catalog.clock_timestamp();
@@ -70,10 +58,10 @@ BEGIN
              WHERE oid = tbl;
         END IF;
         EXIT WHEN (page < plan.pages) IS NOT TRUE;
-        filled := @extschema@._idmint_fill_pages(tbl, page, page + plan.step, false, path);
+        filled := _idmint.fill_pages(tbl, page, page + plan.step, false, path);
         IF filled IS NULL THEN
             -- Only the locked rows are left for the next attempt.
-            done := done + coalesce(@extschema@._idmint_fill_pages(tbl, page, page + plan.step, true, path), 0);
+            done := done + coalesce(_idmint.fill_pages(tbl, page, page + plan.step, true, path), 0);
         ELSE
             done := done + filled;
             page := least(page + plan.step, plan.pages);
@@ -85,9 +73,9 @@ BEGIN
                 ELSE format('about %s left', date_trunc('second', (told - began) * (plan.pages - page) / page)) END;
         END IF;
         COMMIT;
-        PERFORM CASE WHEN filled IS NULL THEN @extschema@._idmint_widen_pause()
+        PERFORM CASE WHEN filled IS NULL THEN _idmint.widen_pause()
                      ELSE pg_catalog.pg_sleep_for(pg_catalog.current_setting('idmint_widen.pause')::interval) END;
     END LOOP;
 END
 $$;
-COMMENT ON PROCEDURE _idmint_widen_fill(regclass) IS 'internal: fills the shadows of a table, committing each batch';  -- noqa: LT01
+COMMENT ON PROCEDURE _idmint.widen_fill(regclass) IS 'internal: fills the shadows of a table, committing each batch';  -- noqa: LT01

@@ -1,20 +1,20 @@
 -- What the reader of a widening's script must know before it runs.
 
 -- The backfill writes every row once more, with all its index entries, and vacuum may not keep up.
-CREATE FUNCTION _idmint_widen_disk(columns idmint_column[], dependents idmint_dependent[]) RETURNS numeric
+CREATE FUNCTION _idmint.widen_disk(columns _idmint.column_list, dependents _idmint.dependent_list) RETURNS numeric
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT coalesce(sum(bytes), 0) FROM (
         SELECT (pg_relation_size(tbl) + pg_indexes_size(tbl)) * 1.2 + 8 * count(*) * greatest(min(reltuples), pg_relation_size(tbl) / 200)::numeric
                + CASE WHEN bool_or(wide_type <> 'bigint') THEN 2 * pg_table_size(tbl) ELSE 0 END
-          FROM @extschema@._idmint_narrow(columns) JOIN pg_class ON oid = tbl WHERE is_leaf GROUP BY tbl
-        UNION ALL SELECT 2 * pg_relation_size(index) FROM @extschema@._idmint_replaced_indexes(columns)
-        UNION ALL SELECT 1.5 * pg_total_relation_size(view) FROM @extschema@._idmint_stand_ins(dependents)
+          FROM _idmint.narrow(columns) JOIN pg_class ON oid = tbl WHERE is_leaf GROUP BY tbl
+        UNION ALL SELECT 2 * pg_relation_size(index) FROM _idmint.replaced_indexes(columns)
+        UNION ALL SELECT 1.5 * pg_total_relation_size(view) FROM _idmint.stand_ins(dependents)
     ) AS parts (bytes)
 $$;
-COMMENT ON FUNCTION _idmint_widen_disk(idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint.widen_disk(_idmint.column_list, _idmint.dependent_list)
     IS 'internal: how many bytes a widening may add, with its sorts';
 
-CREATE FUNCTION _idmint_widen_notes(tables regclass[], cols name[], columns idmint_column[], dependents idmint_dependent[])
+CREATE FUNCTION _idmint.widen_notes(tables _idmint.table_list, cols _idmint.name_list, columns _idmint.column_list, dependents _idmint.dependent_list)
 RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT * FROM (
         SELECT 'things that the application can notice', unnest(ARRAY[
@@ -27,28 +27,28 @@ RETURNS TABLE (topic text, note text) STABLE LANGUAGE sql SET search_path = pg_c
             'The application''s own 32-bit fields, such as Django''s AutoField, cannot hold the larger keys.'])
         UNION ALL
         SELECT NULL, 'Subscribers get every filled row, and stop unless they have the shadow columns. Prepare them before the first step, '
-                     'as the script says. These are published: ' || @extschema@._idmint_published(columns) || '.'
+                     'as the script says. These are published: ' || _idmint.published(columns) || '.'
         UNION ALL
         SELECT 'sequences keep a limit of their own', format('Sequence %s keeps its own MAXVALUE of %s.', sequence, seqmax)
-          FROM @extschema@._idmint_key_sequences(columns) JOIN pg_sequence ON seqrelid = sequence JOIN pg_type ON oid = seqtypid
+          FROM _idmint.key_sequences(columns) JOIN pg_sequence ON seqrelid = sequence JOIN pg_type ON oid = seqtypid
          WHERE seqincrement > 0 AND seqmax < power(2::numeric, 8 * typlen - 1) - 1 GROUP BY sequence, seqmax
-        UNION ALL SELECT * FROM @extschema@._idmint_convert_notes(tables, cols, columns, dependents)
-        UNION ALL SELECT 'functions belong to other roles', note FROM @extschema@._idmint_touches(columns, dependents)
+        UNION ALL SELECT * FROM _idmint.narrow_notes(tables, cols, columns, dependents)
+        UNION ALL SELECT 'functions belong to other roles', note FROM _idmint.touches(columns, dependents)
     ) AS notes (topic, note) WHERE note IS NOT NULL
 $$;
-COMMENT ON FUNCTION _idmint_widen_notes(regclass[], name[], idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint.widen_notes(_idmint.table_list, _idmint.name_list, _idmint.column_list, _idmint.dependent_list)
     IS 'internal: what the application must mind';
 
-CREATE FUNCTION _idmint_widen_preface(columns idmint_column[], dependents idmint_dependent[], notes text[]) RETURNS text[]
+CREATE FUNCTION _idmint.widen_preface(columns _idmint.column_list, dependents _idmint.dependent_list, notes _idmint.text_list) RETURNS text[]
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH narrow AS (
-        SELECT *, @extschema@._idmint_published(array(SELECT own FROM unnest(columns) AS own WHERE rel IN (SELECT @extschema@._idmint_descendants(tbl))))
+        SELECT *, _idmint.published(array(SELECT own FROM unnest(columns) AS own WHERE rel IN (SELECT _idmint.descendants(tbl))))
                       IS NOT NULL AS is_published
-          FROM @extschema@._idmint_narrow(columns) WHERE is_top ORDER BY tbl::text COLLATE "C", attnum
+          FROM _idmint.narrow(columns) WHERE is_top ORDER BY tbl::text COLLATE "C", attnum
     )
     SELECT 'This makes these columns bigint while the application runs:'::text || array(SELECT format('  %s.%I', tbl, col) FROM narrow)
            || ARRAY['', format('It needs up to %s of free disk, and writes about twice that in WAL. Vacuum frees the old rows for reuse.',
-                               pg_size_pretty(round(@extschema@._idmint_widen_disk(columns, dependents)))),
+                               pg_size_pretty(round(_idmint.widen_disk(columns, dependents)))),
                     'If it stops, the application goes on. Call idmint_widen again for the rest, or before the swap with undo => true.', '', 'Mind:']
            || array(SELECT '- ' || unnest(notes))
            || coalesce((SELECT ARRAY['', 'Each subscriber needs a primary key on these tables. Run this there first:']
@@ -58,5 +58,5 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
                                || 'A subscription with binary = true must be set to false until then.'::text
                           FROM narrow WHERE is_published HAVING count(*) > 0), '{}')
 $$;
-COMMENT ON FUNCTION _idmint_widen_preface(idmint_column[], idmint_dependent[], text[])
+COMMENT ON FUNCTION _idmint.widen_preface(_idmint.column_list, _idmint.dependent_list, _idmint.text_list)
     IS 'internal: the text at the top of a widening''s script';

@@ -1,7 +1,7 @@
 -- Materialized views take too long to fill under the swap's lock. So each gets a stand-in beforehand, which reads the shadows, and
 -- so does each view between it and the tables.
 
-CREATE FUNCTION _idmint_stand_ins(dependents idmint_dependent[])
+CREATE FUNCTION _idmint.stand_ins(dependents _idmint.dependent_list)
 RETURNS TABLE (view regclass, level integer, kind text, own_name name, name name, stand_in text, is_filled boolean)
 STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     WITH RECURSIVE views AS (SELECT host, level FROM unnest(dependents) WHERE object = host), needed (rel) AS (
@@ -13,26 +13,26 @@ STABLE ROWS 2 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     )
     SELECT host, level, CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END, relname, name,
            format('%s.%I', relnamespace::regnamespace, name), relkind = 'm' AND relispopulated
-      FROM needed JOIN views ON host = rel JOIN pg_class ON oid = rel, @extschema@._idmint_scaffold_name(host::text) AS name
+      FROM needed JOIN views ON host = rel JOIN pg_class ON oid = rel, _idmint.scaffold_name(host::text) AS name
 $$;
-COMMENT ON FUNCTION _idmint_stand_ins(idmint_dependent[]) IS 'internal: the views that need a stand-in, and its name';
+COMMENT ON FUNCTION _idmint.stand_ins(_idmint.dependent_list) IS 'internal: the views that need a stand-in, and its name';
 
-CREATE FUNCTION _idmint_drop_stand_ins(columns idmint_column[]) RETURNS SETOF text
+CREATE FUNCTION _idmint.drop_stand_ins(columns _idmint.column_list) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT (@extschema@._idmint_rebuild(class, object, host)).removal FROM @extschema@._idmint_on_shadows(columns)
+    SELECT (_idmint.rebuild(class, object, host)).removal FROM _idmint.on_shadows(columns)
      WHERE is_ours AND object = host ORDER BY level DESC, object
 $$;
-COMMENT ON FUNCTION _idmint_drop_stand_ins(idmint_column[]) IS 'internal: the statements that drop the stand-ins of an earlier run';
+COMMENT ON FUNCTION _idmint.drop_stand_ins(_idmint.column_list) IS 'internal: the statements that drop the stand-ins of an earlier run';
 
 -- A definition names the old columns and views. So those step aside while it is read, and the new ones borrow their names.
-CREATE FUNCTION _idmint_define_stand_ins(columns idmint_column[], dependents idmint_dependent[]) RETURNS SETOF text
+CREATE FUNCTION _idmint.define_stand_ins(columns _idmint.column_list, dependents _idmint.dependent_list) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH views AS (SELECT * FROM @extschema@._idmint_stand_ins(dependents)), renames (what, old, new, aside) AS (
-        SELECT format('TABLE %s RENAME COLUMN %%I', replace(tbl::text, '%', '%%')), col, shadow, @extschema@._idmint_scaffold_name('aside ' || col)
-          FROM @extschema@._idmint_narrow(columns) WHERE is_top AND EXISTS (TABLE views)
+    WITH views AS (SELECT * FROM _idmint.stand_ins(dependents)), renames (what, old, new, aside) AS (
+        SELECT format('TABLE %s RENAME COLUMN %%I', replace(tbl::text, '%', '%%')), col, shadow, _idmint.scaffold_name('aside ' || col)
+          FROM _idmint.narrow(columns) WHERE is_top AND EXISTS (TABLE views)
         UNION ALL
         SELECT format('%s %s.%%I RENAME', kind, replace(relnamespace::regnamespace::text, '%', '%%')), own_name, name,
-               @extschema@._idmint_scaffold_name('aside ' || view)
+               _idmint.scaffold_name('aside ' || view)
           FROM views JOIN pg_class ON oid = view
     )
     SELECT line FROM (
@@ -40,31 +40,31 @@ STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
           FROM renames, LATERAL (VALUES (1, old, aside), (2, new, old), (4, old, new), (5, aside, old)) AS moves (step, source, target)
          WHERE step <> 2 OR what ~ '^TABLE'
         UNION ALL
-        SELECT 3, level, view::text, n, line FROM views, @extschema@._idmint_rebuild_view(view) WITH ORDINALITY AS lines (line, n)
+        SELECT 3, level, view::text, n, line FROM views, _idmint.rebuild_view(view) WITH ORDINALITY AS lines (line, n)
     ) AS lines (step, level, object, n, line) ORDER BY step, level, object COLLATE "C", n
 $$;
-COMMENT ON FUNCTION _idmint_define_stand_ins(idmint_column[], idmint_dependent[])
+COMMENT ON FUNCTION _idmint.define_stand_ins(_idmint.column_list, _idmint.dependent_list)
     IS 'internal: the statements that create the stand-ins, empty';
 
-CREATE FUNCTION _idmint_fill_stand_ins(dependents idmint_dependent[]) RETURNS SETOF text
+CREATE FUNCTION _idmint.fill_stand_ins(dependents _idmint.dependent_list) RETURNS SETOF text
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT line FROM @extschema@._idmint_stand_ins(dependents), LATERAL (
+    SELECT line FROM _idmint.stand_ins(dependents), LATERAL (
                SELECT 1, format('REFRESH MATERIALIZED VIEW %s;', stand_in) WHERE is_filled
                UNION ALL
-               SELECT 2, creation FROM pg_index, @extschema@._idmint_index_twin(indexrelid::regclass, stand_in, '{}'::name[]) WHERE indrelid = view
+               SELECT 2, creation FROM pg_index, _idmint.index_twin(indexrelid::regclass, stand_in, '{}'::name[]) WHERE indrelid = view
                UNION ALL
                SELECT 3, format('ANALYZE %s;', stand_in) WHERE is_filled) AS lines (step, line)
      ORDER BY level, view::text COLLATE "C", step, line COLLATE "C"
 $$;
-COMMENT ON FUNCTION _idmint_fill_stand_ins(idmint_dependent[]) IS 'internal: the statements that fill and index the stand-ins';
+COMMENT ON FUNCTION _idmint.fill_stand_ins(_idmint.dependent_list) IS 'internal: the statements that fill and index the stand-ins';
 
-CREATE FUNCTION _idmint_adopt_stand_in(class regclass, object oid, host regclass, stand_in text) RETURNS text[]
+CREATE FUNCTION _idmint.adopt_stand_in(class regclass, object oid, host regclass, stand_in text) RETURNS text[]
 STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN object = host THEN ARRAY[format('ALTER TABLE %s RENAME TO %I;', stand_in, relname)]
-                ELSE format('ALTER INDEX %s RENAME TO %I;', (@extschema@._idmint_index_twin(object::regclass, stand_in, '{}'::name[])).twin, relname)
-                     || array(SELECT @extschema@._idmint_index_details(object::regclass)) END
-           || array(SELECT @extschema@._idmint_labels(class, object))
+                ELSE format('ALTER INDEX %s RENAME TO %I;', (_idmint.index_twin(object::regclass, stand_in, '{}'::name[])).twin, relname)
+                     || array(SELECT _idmint.index_details(object::regclass)) END
+           || array(SELECT _idmint.labels(class, object))
       FROM pg_class WHERE (tableoid, oid) = (class, object) AND stand_in IS NOT NULL
 $$;
-COMMENT ON FUNCTION _idmint_adopt_stand_in(regclass, oid, regclass, text)
+COMMENT ON FUNCTION _idmint.adopt_stand_in(regclass, oid, regclass, text)
     IS 'internal: the statements that put a stand-in, or an index of one, in its place; NULL for any other object';

@@ -70,13 +70,6 @@ impl Expr {
         })
     }
 
-    /// A call of another function, to stand in this call's place. It takes over the arguments.
-    pub fn redirected(self, funcid: Oid) -> Self {
-        let call = *self.get::<pg_sys::FuncExpr>().expect("it is a call");
-        assert_eq!(taking(funcid, self.arguments()).result, call.funcresulttype);
-        Self(allocate(pg_sys::FuncExpr { funcid, ..call }).cast())
-    }
-
     /// A call of a strict function, or its result if that cannot change.
     /// The server's own folding would start an executor for this.
     pub fn folded_call(function: Oid, arguments: &[Self]) -> Self {

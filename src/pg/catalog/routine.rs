@@ -6,7 +6,7 @@ use ids::Layout;
 use pgrx::pg_sys::{self, Datum, List, Oid, SysCacheIdentifier};
 
 use super::expr::Expr;
-use super::scan::{Key, catalog_rows};
+use super::schemas::internal_schema;
 use super::tree::{items, node_as};
 use crate::pg::fmgr::datum::{Argument, Whole};
 
@@ -28,23 +28,16 @@ impl Routine {
         (!row.is_null()).then(|| Self(row))
     }
 
-    /// The extension's function in C that has this name and these argument types. The SQL of an
-    /// older release may lack it.
-    pub fn of_extension(name: &CStr, types: &[Oid]) -> Option<Self> {
+    /// The internal function in C that has this name and these argument types.
+    pub fn internal(name: &CStr, types: &[Oid]) -> Option<Self> {
         // SAFETY: a catalog lookup, inside the caller's transaction.
-        let extension = unsafe { pg_sys::get_extension_oid(c"idmint".as_ptr(), true) };
-        let keys = [Key::oid(pg_sys::Anum_pg_extension_oid, extension)];
-        let schema = catalog_rows(pg_sys::ExtensionRelationId, None, &keys, |row| {
-            row.get::<Oid>(pg_sys::Anum_pg_extension_extnamespace)
-        });
-        // SAFETY: likewise.
         let function = unsafe {
             pg_sys::GetSysCacheOid(
                 SysCacheIdentifier::PROCNAMEARGSNSP as _,
                 pg_sys::Anum_pg_proc_oid as _,
                 name.as_ptr().into(),
                 pg_sys::buildoidvector(types.as_ptr(), types.len() as _).into(),
-                (*schema.first()?).into(),
+                internal_schema().into(),
                 Datum::null(),
             )
         };

@@ -8,22 +8,21 @@ use super::session::require_writable;
 use super::shmem::{shared, usage};
 use super::watermark::{Sequence, Watermarks};
 use super::{standby, watermark_file};
-use crate::pg::fmgr::call::Call;
 use crate::pg::report::{OrReport, warnings};
 use crate::pg::settings;
 
 /// Makes sure that no later 64-bit ID of this server is older than `time`.
-pub fn advance(time: UnixMicros, call: Call) {
+pub fn advance(time: UnixMicros) {
     require_writable(c"idmint_advance()");
-    shared().advance(&mut locked(call), &mut Backend, time).or_report();
+    shared().advance(&mut locked(), &mut Backend, time).or_report();
     watermark_file::sync().or_report();
     await_standby();
 }
 
 /// Returns the generators to the clock.
-pub fn reset_clock(call: Call) {
+pub fn reset_clock() {
     require_writable(c"idmint_reset_clock()");
-    shared().reset_clock(&mut locked(call), &mut Backend, widest_drift()).or_report();
+    shared().reset_clock(&mut locked(), &mut Backend, widest_drift()).or_report();
     await_standby();
     warnings::reach_of_reset().notify();
 }
@@ -46,9 +45,9 @@ pub struct Lead {
 }
 
 /// How far the counters and the two watermarks have come.
-pub fn leads(call: Call) -> [Lead; 3] {
+pub fn leads() -> [Lead; 3] {
     let furthest = shared().furthest();
-    let [server, database] = stored(call).map(|value| value.map(watermark_time));
+    let [server, database] = stored().map(|value| value.map(watermark_time));
     let explained = explained_until(now(), widest_drift());
     [
         Lead { of: "counters", time: Some(furthest), explained },
@@ -58,22 +57,22 @@ pub fn leads(call: Call) -> [Lead; 3] {
 }
 
 /// The time from which `node` would make its next ID in `layout`.
-pub fn next_time(layout: Layout, node: u32, call: Call) -> UnixMicros {
-    let inherited = stored(call).into_iter().filter_map(|value| shared().inherited(value?));
+pub fn next_time(layout: Layout, node: u32) -> UnixMicros {
+    let inherited = stored().into_iter().filter_map(|value| shared().inherited(value?));
     inherited.fold(shared().time_reached(layout, node).max(now()), UnixMicros::max)
 }
 
 /// The watermarks, read without their lock, which a standby could not take.
-fn stored(call: Call) -> [Option<i64>; 2] {
+fn stored() -> [Option<i64>; 2] {
     // A reading that met a write looks damaged, so it gets a second chance.
     let file = (0..2).find_map(|_| watermark_file::read().ok()?);
-    [file, Some(Sequence::find(call).read())]
+    [file, Some(Sequence::of_extension().read())]
 }
 
 fn widest_drift() -> i64 {
     usage().widest_drift().max(settings::max_drift())
 }
 
-fn locked(call: Call) -> Watermarks {
-    Watermarks::lock(Sequence::find(call), true).expect("waiting for a lock ends in getting it")
+fn locked() -> Watermarks {
+    Watermarks::lock(Sequence::of_extension(), true).expect("waiting for a lock ends in getting it")
 }

@@ -148,7 +148,7 @@ impl Database for Call<'_> {
     }
 
     fn lock_watermarks(&mut self, wait: bool) -> Option<impl ids::Watermarks> {
-        let sequence = Sequence::find(*self);
+        let sequence = Sequence::beside(*self);
         SEQUENCE.set(sequence.oid);
         Watermarks::lock(sequence, wait)
     }

@@ -6,6 +6,7 @@ use pgrx::{IntoDatum, direct_function_call};
 
 use super::watermark_file;
 use crate::pg::catalog::rights::as_role;
+use crate::pg::catalog::schemas::extension_schema;
 use crate::pg::catalog::tables::Table;
 use crate::pg::fmgr::call::Call;
 use crate::pg::report::{OrReport, raise, warnings};
@@ -18,11 +19,20 @@ pub(super) struct Sequence {
 }
 
 impl Sequence {
-    /// The one in the schema of the function being called: `search_path` may be empty.
-    pub fn find(call: Call) -> Self {
+    /// The one in the schema of the generator being called, which is quicker to find than the
+    /// extension's. `search_path` may be empty.
+    pub fn beside(call: Call) -> Self {
+        // SAFETY: a catalog lookup, inside the caller's transaction.
+        Self::in_schema(unsafe { pg_sys::get_func_namespace(call.function()) })
+    }
+
+    pub fn of_extension() -> Self {
+        Self::in_schema(extension_schema().unwrap_or_else(|| raise(Error::NoWatermark)))
+    }
+
+    fn in_schema(schema: Oid) -> Self {
         // SAFETY: catalog lookups, inside the caller's transaction.
         let oid = unsafe {
-            let schema = pg_sys::get_func_namespace(call.function());
             let oid = pg_sys::get_relname_relid(c"idmint_watermark".as_ptr(), schema);
             // setval's own lock comes first, so that nobody waits for DDL while holding ours.
             pg_sys::LockRelationOid(oid, pg_sys::RowExclusiveLock as _);
@@ -58,19 +68,13 @@ impl Sequence {
 /// Both watermarks, locked until this is dropped.
 pub(super) struct Watermarks {
     sequence: Sequence,
-    _locks: [Lock; 2],
+    _lock: Lock,
 }
 
 impl Watermarks {
     /// Without `wait`, gives up if another session holds them.
     pub fn lock(sequence: Sequence, wait: bool) -> Option<Self> {
-        // SAFETY: set once, when the session starts.
-        let database = unsafe { pg_sys::MyDatabaseId };
-        // Sessions that still run the library of 0.1 take only the database's lock.
-        let of_database = Lock::take(database, pg_sys::RelationRelationId, sequence.oid, wait)?;
-        let name = u32::from_be_bytes(*b"idmt").into();
-        let of_server = Lock::take(pg_sys::InvalidOid, pg_sys::ExtensionRelationId, name, wait)?;
-        Some(Self { sequence, _locks: [of_server, of_database] })
+        Some(Self { sequence, _lock: Lock::take(wait)? })
     }
 }
 
@@ -100,11 +104,12 @@ struct Lock(pg_sys::LOCKTAG);
 impl Lock {
     const MODE: pg_sys::LOCKMODE = pg_sys::ExclusiveLock as _;
 
-    fn take(database: Oid, class: Oid, object: Oid, wait: bool) -> Option<Self> {
+    /// There is one for the whole server, under an OID that stands for our name.
+    fn take(wait: bool) -> Option<Self> {
         let tag = pg_sys::LOCKTAG {
-            locktag_field1: database.into(),
-            locktag_field2: class.into(),
-            locktag_field3: object.into(),
+            locktag_field1: pg_sys::InvalidOid.into(),
+            locktag_field2: pg_sys::ExtensionRelationId.into(),
+            locktag_field3: u32::from_be_bytes(*b"idmt"),
             locktag_field4: 0,
             locktag_type: pg_sys::LockTagType::LOCKTAG_OBJECT as _,
             locktag_lockmethodid: pg_sys::DEFAULT_LOCKMETHOD as _,

@@ -66,12 +66,12 @@ fn role_named(name: &[u8]) -> Option<Role> {
     }
 }
 
-/// The extension's function that takes these arguments, if everyone may call it.
-pub fn helper(name: &'static CStr, arguments: &[Expr]) -> Option<Oid> {
+/// The internal function that takes these arguments, if everyone may call it.
+fn helper(name: &'static CStr, arguments: &[Expr]) -> Option<Oid> {
     let types = padded(arguments.iter().map(|argument| argument.type_oid()));
     HELPERS.get((name.as_ptr().addr(), types.map(Oid::to_u32)), || {
         Some(
-            Routine::of_extension(name, &types[..arguments.len()])
+            Routine::internal(name, &types[..arguments.len()])
                 .filter(Routine::is_public)?
                 .form()
                 .oid,

@@ -16,21 +16,15 @@ pub struct Kind {
     pub has_prefix: bool,
 }
 
-pub const UUID_V7: Kind = Kind {
-    has_strays: true,
-    ..kind(b"uuidv7_timestamp", b"uuidv7_within", c"idmint_uuidv7_bound")
-};
+pub const UUID_V7: Kind =
+    Kind { has_strays: true, ..kind(b"uuidv7_timestamp", b"uuidv7_within", c"uuidv7_bound") };
 
 pub static KINDS: [Kind; 5] = [
-    kind(b"flake_timestamp", b"flake_within", c"idmint_flake_bound"),
+    kind(b"flake_timestamp", b"flake_within", c"flake_bound"),
     UUID_V7,
-    kind(b"objectid_timestamp", b"objectid_within", c"idmint_objectid_bound"),
-    kind(b"ulid_time", b"ulid_between", c"idmint_ulid_bound"),
-    Kind {
-        has_strays: true,
-        has_prefix: true,
-        ..kind(b"typeid_timestamp", b"", c"idmint_typeid_bound")
-    },
+    kind(b"objectid_timestamp", b"objectid_within", c"objectid_bound"),
+    kind(b"ulid_time", b"ulid_between", c"ulid_bound"),
+    Kind { has_strays: true, has_prefix: true, ..kind(b"typeid_timestamp", b"", c"typeid_bound") },
 ];
 
 const fn kind(extractor: &'static [u8], between: &'static [u8], bound: &'static CStr) -> Kind {

@@ -130,8 +130,8 @@ impl Reading {
             (TIMESTAMPTZOID, TIMESTAMPTZOID) | (TIMESTAMPOID | DATEOID, TIMESTAMPOID) => {
                 (limit, None)
             }
-            (TIMESTAMPTZOID, _) => (call(c"idmint_instant", &[limit])?, None),
-            (_, DATEOID) => (call(c"_idmint_midnight", &[limit])?, None),
+            (TIMESTAMPTZOID, _) => (call(c"instant", &[limit])?, None),
+            (_, DATEOID) => (call(c"midnight", &[limit])?, None),
             (_, TIMESTAMPTZOID) => (limit, Some(Step::Instant(session_zone()))),
             _ => return None,
         };
@@ -159,18 +159,18 @@ impl Step {
                 Self::Shift(Expr::constant(Interval { micros, ..Interval::default() }))
                     .undo(comparison, limit)
             }
-            Self::Local(zone) => call(c"_idmint_before_local", &[limit, operator, zone]),
-            Self::Instant(zone) => call(c"_idmint_before_instant", &[limit, operator, zone]),
-            Self::Trunc(unit) => call(c"_idmint_before_trunc", &[limit, operator, unit]),
+            Self::Local(zone) => call(c"before_local", &[limit, operator, zone]),
+            Self::Instant(zone) => call(c"before_instant", &[limit, operator, zone]),
+            Self::Trunc(unit) => call(c"before_trunc", &[limit, operator, unit]),
             Self::Shift(by) if limit.is_of(TIMESTAMPOID) => {
-                call(c"_idmint_before_shift", &[limit, operator, by])
+                call(c"before_shift", &[limit, operator, by])
             }
             Self::Shift(by) => {
                 let zone = match by.value() {
                     Some(Interval { months: 0, days: 0, .. }) => Expr::constant("Etc/UTC"),
                     _ => session_zone(),
                 };
-                call(c"_idmint_before_shift", &[limit, operator, by, zone])
+                call(c"before_shift", &[limit, operator, by, zone])
             }
         }
     }

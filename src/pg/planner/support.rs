@@ -1,12 +1,14 @@
 //! The support function, which the planner calls while it folds constants.
 
+use ids::Error;
 use pgrx::pg_sys::{self, Node};
 
-use super::functions::helper;
+use super::functions::role;
 use super::range::{Range, is_empty};
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::node_as;
 use crate::pg::fmgr::datum::{Internal, Value};
+use crate::pg::report::raise;
 
 /// What the planner asks a support function.
 pub type Request<'call> = Internal<'call, Node>;
@@ -20,8 +22,8 @@ impl Value for Answer {
     }
 }
 
-/// Turns a `_between` into the C function that the hook knows, or at once into comparisons if its
-/// bounds are constant. Then it still matches the same call in a partial index or a constraint.
+/// Turns a `_between` into comparisons at once if its bounds are constant. Then it still matches
+/// the same call in a partial index or a constraint.
 pub fn support(Internal(request): Request) -> Answer {
     // SAFETY: the planner passes a request, whose nodes live until planning ends.
     let call = unsafe {
@@ -29,21 +31,18 @@ pub fn support(Internal(request): Request) -> Answer {
     };
     let simpler = || {
         let call = call?;
-        call.get::<pg_sys::FuncExpr>().filter(|call| call.funcresulttype == pg_sys::BOOLOID)?;
-        let arguments = call.arguments();
-        // One that is in C already stays.
-        let within = helper(c"idmint_within", arguments).or(call.function())?;
-        let is_constant = arguments[1..].iter().all(|bound| bound.is_constant());
-        let expanded = Range::of_between(within, call, Mark::Between)
-            .filter(|range| is_constant && range.time.column().is_some())
-            .and_then(|range| range.on_key())
-            // A bound of NULL would make the result NULL where the call is false.
-            .filter(|conditions| !is_empty(conditions));
-        match expanded {
-            Some(clauses) if clauses.len() == 1 => Some(clauses[0]),
-            Some(clauses) => Some(Expr::all_new(clauses)),
-            None => (Some(within) != call.function()).then(|| call.redirected(within)),
+        let between = call.get::<pg_sys::FuncExpr>()?;
+        let between = (between.funcresulttype == pg_sys::BOOLOID).then_some(between.funcid)?;
+        if role(between).is_none() {
+            raise(Error::NotUpdated);
         }
+        let is_constant = call.arguments()[1..].iter().all(|bound| bound.is_constant());
+        let clauses = Range::of_between(between, call, Mark::Between)
+            .filter(|range| is_constant && range.time.column().is_some())?
+            .on_key()
+            // A bound of NULL would make the result NULL where the call is false.
+            .filter(|conditions| !is_empty(conditions))?;
+        Some(if clauses.len() == 1 { clauses[0] } else { Expr::all_new(clauses) })
     };
     Answer(simpler())
 }

@@ -157,6 +157,12 @@ pub fn describe(error: Error) -> Words {
             "The server's source of strong random bytes failed.".into(),
             "Check the operating system's random device and the OpenSSL configuration.",
         ),
+        Error::NotUpdated => words(
+            ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "the extension idmint must be updated in this database".into(),
+            "Its files have been replaced with those of a newer release.".into(),
+            "Run ALTER EXTENSION idmint UPDATE.",
+        ),
         Error::NoWatermark => words(
             ERRCODE_UNDEFINED_TABLE,
             "sequence \"idmint_watermark\" does not exist".into(),

@@ -55,3 +55,20 @@ fn schema(server: &Server, arguments: &[&str]) -> Vec<String> {
     statements.sort_unstable();
     statements.iter().flat_map(|statement| statement.lines().map(String::from)).collect()
 }
+
+/// An `update` of the database `shop` refuses before a widening's swap and after it, and changes nothing.
+pub fn assert_holds_up_an_update(server: &Server, update: &str) {
+    let mut owner = server.connect_as("dbname=shop user=owner");
+    owner.run("CREATE TABLE parent (id serial PRIMARY KEY); CREATE TABLE child (id integer REFERENCES parent)");
+    for (stage, tables) in
+        [("Filling the", "public.child, public.parent"), ("Validating the", "public.child")]
+    {
+        output(&mut psql(server, "shop", until(&script(&mut owner, "'{parent}'"), stage)));
+        let before = server.dump(&["shop"]);
+        let refusal = owner.refused(update, "55000");
+        assert_eq!(refusal.detail().unwrap(), format!("It concerns these tables: {tables}."));
+        pg_test::assert_same(&server.dump(&["shop"]), &before);
+    }
+    widen(server, "shop", "'{parent}'");
+    owner.run(update);
+}

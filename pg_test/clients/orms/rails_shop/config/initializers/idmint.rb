@@ -8,7 +8,7 @@ module Idmint
 
   def native_database_types = super.merge(TYPES.to_h { |name, _| [name, { name: name.to_s }] })
 
-  def schema_names = super - ['idmint']
+  def schema_names = super - %w[idmint _idmint]
 
   private
 

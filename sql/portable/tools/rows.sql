@@ -1,0 +1,149 @@
+-- Finding IDs in a table, which the extension does in its library.
+
+-- The time of the newest ID in a column.
+CREATE FUNCTION _idmint.newest_id(tbl regclass, attnum smallint, layout @extschema@.id_layout)
+RETURNS timestamptz
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    query constant text := _idmint.newest_query(tbl, attnum, layout);
+    newest bigint;
+BEGIN
+    IF query IS NOT NULL THEN
+        EXECUTE _idmint.before_reading(tbl) || query INTO newest;
+    END IF;
+    RETURN _idmint.time_of(newest, layout);
+END
+$$;
+
+-- The time from which a layout's generator would go on.
+CREATE FUNCTION _idmint.passed(shape _idmint.shape) RETURNS timestamptz
+VOLATILE
+BEGIN ATOMIC
+    SELECT greatest(
+        clock_timestamp(), _idmint.time_at(pg_sequence_last_value(own.mark) * own.tick_ms)
+    )
+    FROM _idmint.counters() AS own
+    WHERE own.tick_ms = shape.tick_ms;
+END;
+
+CREATE FUNCTION _idmint.starts_an_index(tbl regclass, attnum smallint) RETURNS boolean
+STABLE
+RETURN EXISTS (
+    SELECT
+    FROM pg_index AS ind
+    JOIN pg_class AS rel ON rel.oid = ind.indexrelid
+    JOIN pg_am AS am ON am.oid = rel.relam
+    WHERE (ind.indrelid, ind.indkey[0]) = (tbl, attnum)
+        AND am.amname = 'btree'
+        AND ind.indisvalid
+        AND ind.indpred IS NULL
+);
+
+-- The time of this node's newest ID in a column, if that is ahead of its generator. Or else why it
+-- is unknown: 'locked', 'unindexed' or 'crowded'. The limits are the extension's.
+CREATE FUNCTION _idmint.ids_ahead(tbl regclass, attnum smallint, layout @extschema@.id_layout)
+RETURNS TABLE (newest timestamptz, unread text)
+STRICT ROWS 1 LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+SET row_security = off
+SET lock_timeout = '20ms'
+AS $$
+DECLARE
+    most_ids constant bigint := 100000;
+    most_pages constant bigint := 1024;
+    shape constant _idmint.shape := _idmint.shape_of(layout);
+    col constant name := (
+        SELECT att.attname
+        FROM pg_attribute AS att
+        JOIN pg_class AS rel ON rel.oid = att.attrelid
+        WHERE (att.attrelid, att.attnum) = (tbl, ids_ahead.attnum)
+            AND rel.relkind = 'r'
+    );
+    seen bigint;
+BEGIN
+    IF col IS NULL THEN
+        RETURN;
+    ELSIF NOT _idmint.starts_an_index(tbl, attnum)
+        AND pg_relation_size(tbl) > most_pages * current_setting('block_size')::bigint
+    THEN
+        unread := 'unindexed';
+    ELSE
+        EXECUTE _idmint.before_reading(tbl) || format(
+            $query$
+                SELECT
+                    pg_catalog.max(_idmint.read_time(ahead.id, $1)) FILTER (
+                        WHERE _idmint.read_part(ahead.id, $1, 'node') OPERATOR(pg_catalog.=) $2
+                    ),
+                    pg_catalog.count(*)
+                FROM (
+                    SELECT %1$I::bigint
+                    FROM ONLY %2$s
+                    WHERE _idmint.is_within(%1$I::bigint, $3, 'infinity', $1)
+                    LIMIT $4
+                ) AS ahead (id)
+            $query$,
+            col, tbl
+        ) INTO newest, seen USING shape, _idmint.node(), _idmint.passed(shape), most_ids + 1;
+        PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
+
+        -- Inserts may have gone on meanwhile.
+        IF newest < _idmint.passed(shape) THEN
+            newest := NULL;
+        END IF;
+        IF newest IS NULL AND seen > most_ids THEN
+            unread := 'crowded';
+        END IF;
+    END IF;
+
+    -- Rolling this block back frees its locks.
+    RAISE SQLSTATE 'IDM01';
+EXCEPTION
+    WHEN SQLSTATE 'IDM01' THEN
+        RETURN NEXT;
+    WHEN lock_not_available THEN
+        RETURN QUERY SELECT NULL::timestamptz, 'locked';
+END
+$$;
+
+-- A column's highest key from low to high.
+--
+-- Planning the search costs more than all else, so the session keeps up to 16 of them. A caller
+-- could prepare other SQL under one of their names, so the text is checked at each call. The
+-- server binds it again if it was prepared under another search path, but for its parameters'
+-- types. Those are a keyword.
+CREATE FUNCTION _idmint.highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kept constant text := 'idmint_' || to_hex(hashoid(tbl) & 15);
+    preparation constant text := format(
+        'PREPARE %1$s (bigint, bigint) AS SELECT own.%2$I::bigint FROM %3$s AS own '
+        'WHERE own.%2$I BETWEEN $1 AND $2 ORDER BY own.%2$I DESC LIMIT 1',
+        kept, col, tbl
+    );
+    prepared text;
+    highest bigint;
+BEGIN
+    SELECT own.statement
+    INTO prepared
+    FROM pg_prepared_statements AS own
+    WHERE own.name = kept;
+
+    IF prepared IS DISTINCT FROM preparation THEN
+        IF FOUND THEN
+            EXECUTE 'DEALLOCATE ' || kept;
+        END IF;
+        EXECUTE preparation;
+    END IF;
+    EXECUTE format('EXECUTE %s (%s, %s)', kept, low, high) INTO highest;
+    RETURN highest;
+END
+$$;
+
+-- The query of this session's open cursor of that name, or NULL.
+CREATE FUNCTION _idmint.cursor_query(cursor name) RETURNS text
+VOLATILE STRICT
+BEGIN ATOMIC
+    SELECT own.statement
+    FROM pg_cursors AS own
+    WHERE own.name = cursor;
+END;
