@@ -93,7 +93,10 @@ fn each_released_library_s_sql_updates_to_a_fresh_install_and_its_dump_restores(
         if version == "0.1.0" {
             let theirs = "CREATE DOMAIN ulid AS text; CREATE FUNCTION ksuid_generate() RETURNS text RETURN ''";
             let clash = owner.refused(&format!("{theirs}; {UPDATE}"), "42710");
-            assert_eq!(clash.detail(), Some("They are: type ulid, function ksuid_generate()."));
+            assert_eq!(
+                clash.detail(),
+                Some("They are: type public.ulid, function public.ksuid_generate().")
+            );
         }
         owner.run("INSERT INTO things DEFAULT VALUES");
         assert_eq!(owner.refused(READ, "55000").hint(), Some("Run ALTER EXTENSION idmint UPDATE."));

@@ -18,7 +18,7 @@ const EVERY_FUNCTION: &str = "
                                    ('text', repeat('0', 26)), ('bytea', repeat('k', 32)), ('_int8', '{1}'), ('_text', '{}'),
                                    ('_regclass', '{}')) AS samples (name, sample) ON name = typname))
       FROM pg_proc
-     WHERE pronamespace = 'ids'::regnamespace AND prokind = 'f' AND proname !~ '^_'
+     WHERE pronamespace = 'ids'::regnamespace AND prokind = 'f' AND proname !~ '^_' AND proowner <> 'landlord'::regrole
        AND NOT proargtypes::oid[] && '{cstring, internal}'::regtype[]::oid[]";
 
 /// The tools at work on the tables of `tables.sql`. Each must succeed, and none names a trap itself.
@@ -63,7 +63,6 @@ struct Minefield {
     server: Server,
     /// The roles that run the tools, each with a search path.
     callers: Vec<(&'static str, &'static str)>,
-    functions: String,
 }
 
 impl Minefield {
@@ -78,8 +77,6 @@ impl Minefield {
         );
         owner.run(&format!("SET search_path = ids; {install}"));
         admin.run("GRANT EXECUTE ON FUNCTION ids.idmint_advance(), ids.idmint_check() TO owner");
-        let functions = admin.text(EVERY_FUNCTION);
-        assert!(functions.lines().count() > 70, "{functions}");
 
         // In the SQL-only edition, only the owner of a table can run the tools on it.
         let second = if edition == Edition::Native { "postgres" } else { "owner" };
@@ -93,16 +90,18 @@ impl Minefield {
             landlord.run(&format!("CALL traps.plant_functions('{schema}')"));
             landlord.run(&format!("CALL traps.plant_operators('{schema}')"));
         }
-        Self { server, callers, functions }
+        Self { server, callers }
     }
 
     /// The traps that have run as another role than their maker, and the tools that have failed.
     fn walk(&self) -> (BTreeSet<String>, Vec<String>) {
         // A temporary trap is seen only in its own session. So the roles take turns in that.
         let mut session = self.server.connect_as("dbname=shop");
+        let functions = session.text(EVERY_FUNCTION);
+        assert!(functions.lines().count() > 70, "{functions}");
         session.run("SET SESSION AUTHORIZATION visitor; CALL traps.plant_temporary()");
         let call_every_function = |session: &mut Session| {
-            for call in self.functions.lines() {
+            for call in functions.lines() {
                 let _ = session.try_text(&format!("BEGIN; {call}"));
                 session.run("ROLLBACK");
             }

@@ -97,6 +97,10 @@ BEGIN
             AND pronamespace::regnamespace::text IN ('pg_catalog', 'ids')
             AND proowner <> 'landlord'::regrole
             AND prokind <> 'p'
+            -- An update refuses to drop an internal type of 0.3.0 that a trap is built on.
+            AND NOT proargtypes::oid[] || prorettype && ARRAY(
+                SELECT oid FROM pg_type WHERE typnamespace = 'ids'::regnamespace AND typname ~ 'idmint_'
+            )
             AND (
                 types.type = 'text'::regtype
                 OR proargtypes[changed - 1] <> traps.concrete(proargtypes[changed - 1])
