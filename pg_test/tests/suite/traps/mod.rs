@@ -97,7 +97,8 @@ impl Minefield {
     fn walk(&self) -> (BTreeSet<String>, Vec<String>) {
         // A temporary trap is seen only in its own session. So the roles take turns in that.
         let mut session = self.server.connect_as("dbname=shop");
-        let functions = session.text(EVERY_FUNCTION);
+        let functions =
+            session.text(&format!("SET LOCAL search_path = pg_catalog; {EVERY_FUNCTION}"));
         assert!(functions.lines().count() > 70, "{functions}");
         session.run("SET SESSION AUTHORIZATION visitor; CALL traps.plant_temporary()");
         let call_every_function = |session: &mut Session| {
