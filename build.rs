@@ -9,6 +9,10 @@ fn main() -> io::Result<()> {
         "pgrx::pg_module_magic!(name = c\"idmint\", version = c{version:?});
          pgrx::extension_sql!({script:?}, name = \"idmint\");"
     );
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
+        // See src/pg/fmgr/scarcity.rs.
+        println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=CopyErrorData,--wrap=FreeErrorData");
+    }
     println!("cargo::rerun-if-changed=sql");
     fs::write(format!("{}/extension.rs", env::var("OUT_DIR").unwrap()), code)
 }

@@ -19,9 +19,9 @@ pub fn check(input: &[u8]) {
     let names = |id: ObjectId| clean.contains(&id.to_string()) || clean.contains('\\');
     accepted(ObjectId::parse(input), names);
     accepted(ObjectId::parse_json(input), names);
-    accepted(ulid::decode(input), |id| ulid::encode(id).to_lowercase() == clean);
-    accepted(ulid::decode_either(input), |id| {
-        ulid::decode(input) == Ok(id) || id.0.to_string() == clean
+    accepted(ulid::decode(input), |id| {
+        let spellings = [ulid::encode(id), id.0.to_string(), id.0.simple().to_string()];
+        spellings.iter().any(|spelling| spelling.to_lowercase() == clean)
     });
     accepted(TypeId::parse(input), |id| id.encode() == typed);
     accepted(base62::decode(input), |id| base62::encode(id) == typed.trim());

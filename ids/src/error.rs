@@ -48,10 +48,20 @@ pub enum Error {
     NoColumn { number: i16 },
     /// The server's `file` cannot be read or written.
     File { file: &'static str, reason: String },
+    /// A large value finds no room.
+    NoMemory,
     /// The server's source of random bytes failed.
     NoRandomness,
     /// The database has lost the sequence that stores its watermark.
     NoWatermark,
+    /// A `column` of this `layout` is read in a function's default layout.
+    ForgottenLayout { column: String, layout: Layout },
+    /// A statement would change a row for the time of a `key` that has no age.
+    AgelessKey { key: i64, column: String, ageless: RangeInclusive<i64> },
+    /// A generated column would give a time to keys that have no age.
+    DatedSerials { column: String, ageless: RangeInclusive<i64> },
+    /// A generated column no longer holds what its expression gives.
+    StaleTimes { column: String, table: String },
     /// The database has the SQL of an earlier release than the library.
     NotUpdated,
 }
@@ -72,6 +82,11 @@ impl Error {
     pub fn exactly<const N: usize>(what: &'static str, bytes: &[u8]) -> Result<[u8; N]> {
         bytes.try_into().map_err(|_| Self::WrongLength { what, length: bytes.len(), expected: N })
     }
+}
+
+/// A name, as a message can hold it.
+pub fn printable(name: &[u8]) -> String {
+    excerpt(name, 200)
 }
 
 /// The start of `bytes` in printable ASCII, which is valid in every database encoding.

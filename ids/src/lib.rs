@@ -13,7 +13,7 @@ pub mod text;
 mod time;
 
 pub use calendar::{Calendar, Interval, Limit, Zone};
-pub use error::{Error, Result};
+pub use error::{Error, Result, printable};
 pub use generator::*;
 pub use kinds::*;
 pub use sort_keys::{ObjectIdKeys, TypeIdKeys};

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use ids::{Layout, LayoutOptions, UnixMicros};
 
-use crate::pg::{Call, Message, OrReport, Printed, export};
+use crate::pg::{Call, Message, OrReport, Printed, export, is_restoring};
 
 fn id_layout_in(input: &CStr, call: Call) -> Option<Layout> {
     Layout::parse(input.to_bytes()).or_report_softly(call)
@@ -48,6 +48,9 @@ fn make_id_layout(
         sequence_first,
         era,
     };
+    if !is_restoring() {
+        options.check_epoch_unit().or_report();
+    }
     Some(base?.with(&options).or_report())
 }
 

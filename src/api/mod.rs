@@ -3,6 +3,7 @@
 //! Their declarations, with defaults, volatility and comments, are written by hand in `sql`.
 
 mod flake;
+mod guards;
 mod layout;
 mod limits;
 mod masks;

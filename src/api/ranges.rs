@@ -2,10 +2,18 @@
 
 use ids::{Comparison, Layout, ObjectId, UnixMicros, Uuid};
 
-use crate::pg::{self, Answer, Request, Text, export};
+use crate::pg::{self, SupportAnswer, SupportRequest, Text, export};
 
-fn between_support(request: Request) -> Answer {
+fn between_support(request: SupportRequest) -> SupportAnswer {
     pg::support(request)
+}
+
+fn nearly_always_support(request: SupportRequest) -> SupportAnswer {
+    pg::passes_nearly_all(request)
+}
+
+fn is_uuidv7(id: Uuid) -> bool {
+    id.version() == Some(7)
 }
 
 fn flake_bound(at: UnixMicros, comparison: Text, layout: Layout, era: i32) -> Option<i64> {
@@ -21,7 +29,7 @@ fn uuidv7_bound(at: UnixMicros, comparison: Text) -> Option<Uuid> {
 }
 
 fn uuidv7_within(id: Uuid, since: UnixMicros, until: UnixMicros) -> bool {
-    Comparison::within(id, [since, until], Uuid::v7_bound)
+    is_uuidv7(id) && Comparison::within(id, [since, until], Uuid::v7_bound)
 }
 
 fn objectid_bound(at: UnixMicros, comparison: Text) -> Option<ObjectId> {
@@ -46,6 +54,8 @@ fn flake_has_era(layout: Layout) -> bool {
 
 export!(
     between_support,
+    nearly_always_support,
+    is_uuidv7,
     flake_bound,
     flake_within,
     uuidv7_bound,

@@ -3,16 +3,20 @@
 use std::ffi::CStr;
 
 use ids::text::ulid;
-use ids::{Comparison, UnixMicros, Uuid};
+use ids::{Comparison, Error, UnixMicros, Uuid};
 
 use crate::pg::{Call, OrReport, Printed, Text, export};
 
 fn ulid_in(input: &CStr, call: Call) -> Option<Uuid> {
-    ulid::decode_either(input.to_bytes()).or_report_softly(call)
+    ulid::decode(input.to_bytes()).or_report_softly(call)
 }
 
 fn ulid_out(id: Uuid) -> Printed<String> {
     Printed(ulid::encode(id))
+}
+
+fn ulid_from_bytea(bytes: &[u8]) -> Uuid {
+    Uuid::from_bytes(Error::exactly("a ulid", bytes).or_report())
 }
 
 fn ulid_smaller(a: Uuid, b: Uuid) -> Uuid {
@@ -58,6 +62,7 @@ fn ulid_timestamp(ulid: Text) -> UnixMicros {
 export!(
     ulid_in,
     ulid_out,
+    ulid_from_bytea,
     ulid_smaller,
     ulid_larger,
     ulid_time,

@@ -4,10 +4,13 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 /// A `Cell` that can be a `static`. `thread_local!` costs a call per use in a shared library.
+///
+/// A type that holds a pointer is not `Send`. So nothing in here can point into memory that the
+/// server frees after a call, unless an `unsafe impl` says why that is right.
 pub struct Local<T>(Cell<T>);
 
 // SAFETY: a PostgreSQL process runs extension code on one thread, and this library starts none.
-unsafe impl<T> Sync for Local<T> {}
+unsafe impl<T: Send> Sync for Local<T> {}
 
 impl<T> Local<T> {
     pub const fn new(value: T) -> Self {

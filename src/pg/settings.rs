@@ -174,3 +174,9 @@ extern "C-unwind" fn assign_node(_value: *const c_char, _extra: *mut c_void) {
         listener();
     }
 }
+
+/// Whether a dump is being restored, which no guard may stop. Every dump turns this setting off.
+pub fn is_restoring() -> bool {
+    // SAFETY: reads this process's own setting.
+    unsafe { !pg_sys::check_function_bodies }
+}

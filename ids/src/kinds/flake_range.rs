@@ -35,6 +35,14 @@ impl Layout {
         self.join(ticks, 0, 0).wrapping_sub(1)
     }
 
+    /// The keys that may be serial numbers, and so have no age: up to a day's worth of IDs past the
+    /// `start` of a column's sequence.
+    pub fn ageless(self, start: i64) -> RangeInclusive<i64> {
+        const DAY_MS: i64 = 24 * 3600 * 1000;
+        let first_day = self.last_before(UnixMicros::from_millis(self.epoch_ms + DAY_MS));
+        (if self.era { 0 } else { i64::MIN })..=first_day.saturating_add(start.max(0))
+    }
+
     /// The lowest second-era ID from `time` on, or 0 if there is none.
     pub fn second_era_from(self, time: UnixMicros) -> i64 {
         let ticks = self.time_field().ticks_before(time).max(1 << self.time_bits);

@@ -24,14 +24,14 @@ pub struct Layout {
 
 /// The layouts that have a name.
 pub const PRESETS: [(&str, Layout); 9] = [
-    ("twitter", snowflake(1_288_834_974_657, [41, 10, 12]).split_node(5)),
+    ("twitter", Layout::TWITTER),
     ("discord", snowflake(1_420_070_400_000, [41, 10, 12]).split_node(5)),
     ("instagram", snowflake(1_314_220_021_721, [40, 13, 10])),
     ("mastodon", snowflake(0, [47, 0, 16])),
     ("pgedge", snowflake(1_672_531_200_000, [41, 10, 12])),
     ("js53", snowflake(1_735_689_600_000, [41, 5, 7])),
     ("tsid", Layout { era: true, ..snowflake(1_577_836_800_000, [41, 10, 12]).split_node(5) }),
-    ("sonyflake", sonyflake(1_409_529_600_000)),
+    ("sonyflake", Layout::SONYFLAKE),
     ("sonyflake_v2", sonyflake(1_735_689_600_000)),
 ];
 
@@ -52,7 +52,33 @@ const fn sonyflake(epoch_ms: i64) -> Layout {
     Layout { tick_ms: 10, sequence_first: true, ..snowflake(epoch_ms, [39, 16, 8]) }
 }
 
+/// A part of a 64-bit ID.
+#[derive(Clone, Copy)]
+pub enum FlakeField {
+    Time,
+    Node,
+    /// The node's two halves.
+    Worker,
+    Sequence,
+}
+
 impl Layout {
+    /// The default of the `snowflake_*` functions.
+    pub const TWITTER: Self = snowflake(1_288_834_974_657, [41, 10, 12]).split_node(5);
+    /// The default of the `sonyflake_*` functions.
+    pub const SONYFLAKE: Self = sonyflake(1_409_529_600_000);
+
+    /// Whether both layouts find the same value of a `field` in any ID.
+    pub fn reads_like(self, other: Self, field: FlakeField) -> bool {
+        let deciding = |of: Self| match field {
+            FlakeField::Time => [of.epoch_ms, of.tick_ms.into(), of.bits_below_time().into()],
+            FlakeField::Node => [of.node_shift(), of.node_bits, 0].map(i64::from),
+            FlakeField::Worker => [of.node_shift(), of.node_bits, of.worker_bits].map(i64::from),
+            FlakeField::Sequence => [of.sequence_shift(), of.sequence_bits, 0].map(i64::from),
+        };
+        deciding(self) == deciding(other)
+    }
+
     const fn split_node(self, worker_bits: u8) -> Self {
         Self { worker_bits, ..self }
     }

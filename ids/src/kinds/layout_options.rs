@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use serde::Deserialize;
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use crate::generator::counter::{MAX_SEQUENCE_BITS, TICKS_MS};
 use crate::{Error, Layout, Result, UnixMicros};
@@ -16,14 +18,51 @@ pub struct LayoutOptions {
     /// The epoch as a time, instead of `epoch_ms`.
     #[serde(skip)]
     pub epoch: Option<UnixMicros>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub epoch_ms: Option<i64>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub tick_ms: Option<i32>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub time_bits: Option<i32>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub node_bits: Option<i32>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub worker_bits: Option<i32>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub sequence_bits: Option<i32>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub sequence_first: Option<bool>,
+    #[serde(default, deserialize_with = "bare_or_quoted")]
     pub era: Option<bool>,
+}
+
+/// JSON from other programs often has a large number in quotes.
+fn bare_or_quoted<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    json: D,
+) -> std::result::Result<T, D::Error> {
+    match Value::deserialize(json)? {
+        Value::String(quoted) => serde_json::from_str(&quoted),
+        bare => serde_json::from_value(bare),
+    }
+    .map_err(D::Error::custom)
+}
+
+impl LayoutOptions {
+    /// Refuses an `epoch_ms` that seems to count seconds. A layout prints with every key, and that
+    /// form is taken at its word.
+    pub fn check_epoch_unit(&self) -> Result<()> {
+        const SECONDS: std::ops::Range<i64> = 100_000_000..10_000_000_000;
+        let numbers =
+            [self.tick_ms, self.time_bits, self.node_bits, self.worker_bits, self.sequence_bits];
+        let is_whole =
+            numbers.iter().all(Option::is_some) && self.sequence_first.and(self.era).is_some();
+        match self.epoch_ms.filter(|epoch| SECONDS.contains(epoch) && !is_whole) {
+            Some(epoch) => invalid(format!(
+                "epoch_ms seems to be in seconds; write {epoch}000, or give all eight keys if you mean 1970"
+            )),
+            None => Ok(()),
+        }
+    }
 }
 
 impl Layout {

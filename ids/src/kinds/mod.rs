@@ -12,7 +12,7 @@ mod uuid_make;
 mod uuid_mask;
 
 pub use flake::Flake;
-pub use layout::{Layout, PRESETS};
+pub use layout::{FlakeField, Layout, PRESETS};
 pub use layout_options::LayoutOptions;
 pub use layout_stored::StoredLayout;
 pub use node::{Host, Node};

@@ -21,6 +21,7 @@ impl Layout {
             let options: LayoutOptions = serde_json::from_str(&text).map_err(|e| e.to_string())?;
             Ok((preset(options.base.as_deref().unwrap_or("twitter").trim())?, options))
         })?;
+        options.check_epoch_unit()?;
         base.with(&options)
     }
 }

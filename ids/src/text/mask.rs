@@ -3,7 +3,7 @@
 use aes_siv::KeyInit;
 use aes_siv::siv::Aes128Siv;
 use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use base64::engine::general_purpose::{URL_SAFE, URL_SAFE_NO_PAD};
 
 use super::syntax::MAX_TEXT_BYTES;
 use crate::error::in_range;
@@ -32,7 +32,8 @@ impl<'a> Mask<'a> {
     /// The `N` bytes behind a token, unless it is malformed or forged.
     pub fn reveal<const N: usize>(mut self, token: &[u8]) -> Option<[u8; N]> {
         let token = (token.len() <= MAX_TEXT_BYTES).then_some(token)?.trim_ascii();
-        let sealed = URL_SAFE_NO_PAD.decode(token).ok()?;
+        let coding = if token.ends_with(b"=") { URL_SAFE } else { URL_SAFE_NO_PAD };
+        let sealed = coding.decode(token).ok()?;
         self.cipher.decrypt([self.context], &sealed).ok()?.try_into().ok()
     }
 }

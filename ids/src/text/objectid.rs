@@ -49,12 +49,12 @@ impl ObjectId {
     }
 }
 
-/// What is quoted in `ObjectId("...")` or `new ObjectId('...')`.
+/// What is inside `ObjectId("...")` or `new ObjectId('...')`, with or without the quotes.
 fn shell_argument(text: &str) -> Option<&str> {
     let (name, rest) = text.split_once('(')?;
     let argument = rest.strip_suffix(')')?.trim();
     let is_name = |known: &&str| name.trim_end().eq_ignore_ascii_case(known);
-    ["ObjectId", "new ObjectId"].iter().any(is_name).then_some(unquoted(argument)?)
+    ["ObjectId", "new ObjectId"].iter().any(is_name).then(|| unquoted(argument).unwrap_or(argument))
 }
 
 fn unquoted(text: &str) -> Option<&str> {

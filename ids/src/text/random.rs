@@ -35,6 +35,11 @@ fn characters(text: &str) -> Parsed<Vec<char>> {
     let characters: Vec<_> = text.chars().collect();
     if !(2..=256).contains(&characters.len()) {
         Err(format!("its length is {}", characters.len()))
+    } else if characters
+        .iter()
+        .any(|&one| one.is_control() || "\u{2028}\u{2029}\u{feff}".contains(one))
+    {
+        Err("it has a line break, a tab or another character that does not print".into())
     } else if (1..characters.len()).any(|i| characters[..i].contains(&characters[i])) {
         Err("a character is in it twice".into())
     } else {

@@ -1,7 +1,7 @@
 //! ULID: 128 bits as 26 digits of Crockford's base 32.
 
 use ulid::Ulid;
-use uuid::fmt::Hyphenated;
+use uuid::fmt::{Hyphenated, Simple};
 
 use super::syntax::{Parsed, Syntax};
 use crate::kinds::V7_TIME;
@@ -17,15 +17,12 @@ pub fn encode(id: Uuid) -> String {
     Ulid(id.0.as_u128()).to_string()
 }
 
-/// Reads a ULID, in any letter case.
+/// Reads a ULID, or a UUID with the same 128 bits, in any letter case.
 pub fn decode(input: &[u8]) -> Result<Uuid> {
-    SYNTAX.parse(input, digits)
-}
-
-/// The same, or the usual spelling of a UUID with the same 128 bits.
-pub fn decode_either(input: &[u8]) -> Result<Uuid> {
     SYNTAX.parse(input, |text| match text.len() {
-        Hyphenated::LENGTH => text.parse().map(Uuid).map_err(|_| "it is no UUID either".into()),
+        Simple::LENGTH | Hyphenated::LENGTH => {
+            text.parse().map(Uuid).map_err(|_| "it is no UUID either".into())
+        }
         _ => digits(text),
     })
 }

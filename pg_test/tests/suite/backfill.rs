@@ -233,3 +233,40 @@ both_editions!(
     partitions_that_are_filled_one_by_one_share_no_id,
     it_waits_for_a_writer_on_a_child_and_for_one_that_shows_no_start,
 );
+
+fn no_trigger_fires_unless_that_is_asked_for(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = table(&server, edition, 10, "timestamptz '2024-01-01Z'");
+    owner.run(
+        "CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.n := 0; RETURN NEW; END';
+         CREATE TRIGGER others BEFORE UPDATE OF at ON t FOR EACH ROW EXECUTE FUNCTION touch()",
+    );
+    let untouched = "SELECT count(id) FROM t WHERE n > 0";
+    owner.run(FILL);
+    assert_eq!(owner.int(untouched), 10);
+
+    owner.run("UPDATE t SET id = NULL; CREATE TRIGGER all_ BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION touch()");
+    assert!(owner.refused(FILL, "55000").hint().unwrap().contains("fire_triggers"));
+    let mut admin = server.connect_as("dbname=shop");
+    admin.run(&format!(
+        "SET search_path = {}; ALTER FUNCTION touch OWNER TO postgres",
+        owner.text("SHOW search_path")
+    ));
+    admin.run("ALTER TABLE t OWNER TO postgres, ENABLE ALWAYS TRIGGER all_");
+    admin.refused(FILL, "55000");
+    admin.run("ALTER TABLE t ENABLE TRIGGER all_");
+    admin.run(FILL);
+    assert_eq!(admin.int(untouched), 10);
+
+    admin.run("ALTER TABLE t OWNER TO owner; UPDATE t SET id = NULL WHERE n = 1");
+    owner.run("ALTER TABLE t DISABLE TRIGGER all_; UPDATE t SET id = NULL; ALTER TABLE t ENABLE TRIGGER all_");
+    assert_eq!(
+        owner.int("SELECT count(*) FROM t WHERE n = 0"),
+        1,
+        "triggers fire again afterwards"
+    );
+    owner.run("CALL idmint_backfill('t', 'id', 'at', fire_triggers => true)");
+    assert_eq!(owner.int("SELECT count(id) FROM t WHERE n = 0"), 10);
+}
+
+both_editions!(no_trigger_fires_unless_that_is_asked_for);

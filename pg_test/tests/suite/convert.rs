@@ -223,3 +223,17 @@ both_editions!(
     a_column_is_found_as_it_is_stored_or_as_sql_would_read_it,
     a_line_break_in_a_name_stays_inside_its_comment,
 );
+
+fn none_of_idmint_s_functions_is_taken_for_the_user_s(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = server.shop(edition);
+    assert_eq!(
+        owner
+            .text("SELECT routine::regprocedure FROM _idmint.users_routines() WHERE words <> '{}'"),
+        ""
+    );
+    owner.run("CREATE TABLE node (id serial); CREATE TABLE layout (id serial); SELECT idmint_convert_tables('{node, layout}')");
+    assert!(!owner.was_told("flake_"));
+}
+
+both_editions!(none_of_idmint_s_functions_is_taken_for_the_user_s);

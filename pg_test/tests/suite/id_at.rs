@@ -213,3 +213,23 @@ both_editions!(
     a_recent_time_gets_an_id_from_the_generator,
     it_needs_to_see_every_row_and_to_know_the_layout,
 );
+
+fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
+    let (_server, mut owner) = shop(edition);
+    // The last has so many ticks that its memory is tidied on the way.
+    for (rows, time, distinct, order) in [
+        (5000, "0", "DISTINCT", ""),
+        (3000, "n % 700", "", "ORDER BY 1"),
+        (44_000, "n % 42000", "", "ORDER BY 1"),
+    ] {
+        let stored = owner.int(&format!(
+            "WITH new AS (
+                 INSERT INTO t SELECT {distinct} idmint_id_at('t', 'id', {NOON} + ({time}) * interval '1 ms')
+                   FROM generate_series(1, {rows}) AS n {order} ON CONFLICT DO NOTHING RETURNING 1)
+             SELECT count(*) FROM new"
+        ));
+        assert_eq!(stored, rows);
+    }
+}
+
+both_editions!(no_id_is_given_twice_in_a_transaction);

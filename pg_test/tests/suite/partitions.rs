@@ -1,6 +1,6 @@
 //! `idmint_create_partitions` and `idmint_define_layout`, as an ordinary owner.
 
-use pg_test::Server;
+use pg_test::{Edition, Server, both_editions};
 
 use crate::docs::{blocks, page};
 
@@ -205,3 +205,25 @@ fn the_manual_s_first_partition_is_neither_rewritten_nor_read_under_the_lock() {
     assert_eq!(session.int("SELECT count(*) FROM large_orders"), 1001);
     session.refused("INSERT INTO lines VALUES (0)", "23503");
 }
+
+fn a_new_partition_has_the_settings_of_the_newest(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = server.shop(edition);
+    owner.run(
+        "CREATE TABLE t (id bigint DEFAULT snowflake_generate(), note text) PARTITION BY RANGE (id);
+         SELECT idmint_create_partitions('t', '2026-01-01Z', '2026-01-03Z', '1 day'); ALTER TABLE t_20260101 SET (fillfactor = 50);
+         ALTER TABLE t_20260102 SET (fillfactor = 70, autovacuum_analyze_threshold = 9, toast.autovacuum_enabled = off),
+             ALTER note SET STATISTICS 500, ALTER note SET (n_distinct = 7);
+         SELECT idmint_create_partitions('t', '2026-01-01Z', '2026-01-05Z', '1 day')",
+    );
+    let [model, new] = ["t_20260102", "t_20260104"].map(|name| {
+        owner.text(&format!(
+            "SELECT rel.reloptions, toast.reloptions, attstattarget, 'n_distinct=7' = ANY (attoptions)
+               FROM pg_class rel JOIN pg_class toast ON toast.oid = rel.reltoastrelid JOIN pg_attribute ON attrelid = rel.oid
+              WHERE rel.relname = '{name}' AND attname = 'note'"
+        ))
+    });
+    assert!(new == model && new.contains("fillfactor=70"), "{new}");
+}
+
+both_editions!(a_new_partition_has_the_settings_of_the_newest);

@@ -1,6 +1,6 @@
 //! `_between` is exact, and the planner sees through it.
 
-use pg_test::{KINDS, Kind, Server, Session, define_kinds};
+use pg_test::{Edition, KINDS, Kind, Server, Session, both_editions, define_kinds};
 
 /// The kinds that have a `_between`. `eras` changes era two days ago, in the middle of the rows.
 fn kinds(session: &mut Session) -> Vec<Kind> {
@@ -95,10 +95,10 @@ fn between_uses_the_key_and_prunes_partitions_for_every_kind_of_bound() {
             // The partition that ends the first era has no upper bound, so it is probed too.
             let most = 1 + usize::from(kind.has_era());
             assert!(scanned.count() <= most, "{condition}\n{plan}");
-            // Only where the era must be checked is the function left to filter rows.
+            // Only where the era or the version must be checked is the function left to filter rows.
             let is_filter = plan.contains("_between");
             assert!(
-                plan.contains("Index Cond") && (!is_filter || kind.has_era()),
+                plan.contains("Index Cond") && (!is_filter || kind.has_era() || kind.has_strays()),
                 "{condition}\n{plan}"
             );
         }
@@ -126,3 +126,22 @@ fn a_volatile_bound_is_evaluated_once_and_a_correlated_one_for_each_row() {
                        WHERE objectid_between(objectid_min(to_timestamp(3)), (SELECT to_timestamp(n)))";
     assert_eq!(session.ints(correlated), [1, 2, 3]);
 }
+
+fn no_other_version_lies_between_two_times(edition: Edition) {
+    let server = Server::start("");
+    let mut session = server.shop(edition);
+    session.run(
+        "CREATE TABLE t (id uuid PRIMARY KEY); INSERT INTO t SELECT gen_random_uuid() FROM generate_series(1, 1000);
+         INSERT INTO t SELECT uuidv7_at('2026-01-02Z') FROM generate_series(1, 1000); ANALYZE t",
+    );
+    for since in ["'2026-01-01Z'", "now() - (now() - '2026-01-01Z')"] {
+        for scan in ["on", "off"] {
+            let count = format!("SET enable_seqscan = {scan}; SELECT count(*) FROM t WHERE");
+            assert_eq!(session.int(&format!("{count} uuidv7_between(id, {since})")), 1000);
+            assert_eq!(session.int(&format!("{count} NOT uuidv7_between(id, {since})")), 1000);
+        }
+    }
+    assert!(session.holds("bool_and(uuidv7_between(id, NULL) IS NULL) FROM t"));
+}
+
+both_editions!(no_other_version_lies_between_two_times);

@@ -1,6 +1,7 @@
 //! `idmint_drop_partitions` drops no row that may be new.
 
-use pg_test::{Server, Session, project};
+use fastrand::Rng;
+use pg_test::{Server, Session, project, setting};
 
 use crate::docs::blocks;
 
@@ -84,4 +85,118 @@ fn the_documented_job_gives_way_to_a_long_reader() {
     reader.run("COMMIT");
     job.run("CALL drop_old_events()");
     assert!(job.holds("to_regclass('events_20200101') IS NULL"));
+}
+
+#[test]
+fn a_partition_is_judged_in_the_layout_that_it_was_made_in() {
+    in_each_edition(|owner| {
+        owner.run(
+            "CREATE TABLE t (id bigint DEFAULT snowflake_generate('discord')) PARTITION BY RANGE (id);
+             SELECT idmint_create_partitions('t', now(), now() + '1 day', '1 day'), idmint_create_partitions('t', '2020-01-01Z', '2020-01-02Z', '1 day');
+             INSERT INTO t DEFAULT VALUES; ALTER TABLE t ALTER id SET DEFAULT snowflake_generate()",
+        );
+        assert!(owner.holds("bool_or(now() BETWEEN since AND until) FROM idmint_partitions('t')"));
+        assert_eq!(owner.text(DROP), "public.t_20200101");
+        // As after a restore without comments.
+        owner.run("DO $$BEGIN EXECUTE (SELECT string_agg(format('COMMENT ON TABLE %s IS NULL', partition), ';') FROM idmint_partitions('t')); END$$");
+        assert_eq!(owner.text(DROP), "");
+        assert!(owner.was_told("may be of another layout"));
+    });
+}
+
+#[test]
+fn a_partition_that_is_in_use_is_kept_and_named_in_both_runs() {
+    in_each_edition(|owner| {
+        owner.run(
+            "CREATE TABLE t (id snowflake PRIMARY KEY DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
+             SELECT idmint_create_partitions('t', '2020-01-01Z', '2020-01-04Z', '1 day'); CREATE VIEW last_day AS TABLE t_20200103;
+             INSERT INTO t VALUES (snowflake_min('2020-01-01Z')), (snowflake_min('2020-01-02Z'));
+             CREATE TABLE child (parent bigint REFERENCES t); INSERT INTO child VALUES (snowflake_min('2020-01-01Z'))",
+        );
+        for run in [DROP.replace("false", "true"), DROP.into()] {
+            assert_eq!(owner.text(&run), "public.t_20200102");
+            let told = owner.notices().concat();
+            assert!(
+                told.contains("t_20200101 is kept") && told.contains("t_20200103 is kept"),
+                "{told}"
+            );
+        }
+        owner.run("ALTER TABLE child ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; DROP VIEW last_day");
+        assert_eq!(owner.text(DROP), "");
+        assert!(owner.was_told("could not be read"));
+    });
+}
+
+/// Each row has its true time beside its key. Keys come from sequences, from several layouts and
+/// from `gen_random_uuid`, while defaults and sequences change.
+#[test]
+fn no_young_row_is_dropped_and_no_partition_of_old_ids_is_kept() {
+    const CUT: &str = "now() - interval '90 days'";
+    in_each_edition(|owner| {
+        let mut dropped = 0;
+        for seed in 0..setting("SCENES").unwrap_or(12) {
+            let mut random = Rng::with_seed(seed);
+            let is_uuid = seed % 4 == 3;
+            begin_a_table(owner, &mut random, is_uuid);
+            let mut layout = "twitter";
+            for _ in 0..20 {
+                let days = random.choice([0, 0, 30, 89, 92, 200, 400, 700]).unwrap();
+                let at = format!("now() - interval '{days} days {} s'", random.u32(2..86_400));
+                let add = |key: &str, true_time: &str, is_id: bool| {
+                    format!(
+                        "SELECT idmint_create_partitions('t', {at}, {at} + '1 s', '1 day');
+                         INSERT INTO t VALUES ({key}, {true_time}, {is_id}) ON CONFLICT DO NOTHING"
+                    )
+                };
+                let step = match (random.u8(..8), is_uuid) {
+                    (0, true) => add(
+                        &format!("overlay(uuidv7_at({at})::text PLACING '4' FROM 15)::uuid"),
+                        "now()",
+                        false,
+                    ),
+                    (0, false) => {
+                        layout =
+                            random.choice(["twitter", "discord", "pgedge", "instagram"]).unwrap();
+                        format!("ALTER TABLE t ALTER id SET DEFAULT snowflake_generate('{layout}')")
+                    }
+                    (1, false) => {
+                        "SELECT setval(pg_get_serial_sequence('t', 'id'), max(id)) FROM t".into()
+                    }
+                    (2, _) => String::new(),
+                    (_, true) => add(&format!("uuidv7_at({at})"), &at, true),
+                    (_, false) => add(&format!("snowflake_min({at}, '{layout}')"), &at, true),
+                };
+                owner.run(&step);
+                if step.is_empty() {
+                    let young = format!("SELECT count(*) FROM t WHERE at >= {CUT}");
+                    let (before, dry) =
+                        (owner.int(&young), owner.text(&DROP.replace("false", "true")));
+                    assert_eq!(owner.text(DROP), dry, "seed {seed}");
+                    assert_eq!(owner.int(&young), before, "seed {seed}");
+                    let kept = format!(
+                        "SELECT tableoid::regclass FROM t WHERE tableoid::regclass::text <> 'serials' GROUP BY 1
+                         HAVING bool_and(is_id AND at < {CUT} - interval '1 day')"
+                    );
+                    assert_eq!(owner.text(&kept), "", "seed {seed}: {:?}", owner.notices());
+                    dropped += dry.lines().count();
+                }
+            }
+            owner.run("DROP TABLE t");
+        }
+        assert!(dropped > 20, "{dropped}");
+    });
+}
+
+fn begin_a_table(owner: &mut Session, random: &mut Rng, is_uuid: bool) {
+    let rest = "PRIMARY KEY, at timestamptz DEFAULT now(), is_id boolean DEFAULT false) PARTITION BY RANGE (id)";
+    if is_uuid {
+        return owner.run(&format!("CREATE TABLE t (id uuid {rest}"));
+    }
+    let key = random.choice(["bigserial", "bigint GENERATED BY DEFAULT AS IDENTITY"]).unwrap();
+    let jump = random.choice([10, 1_i64 << 40, 1 << 50, 90_000_000_000_000_000]).unwrap();
+    owner.run(&format!(
+        "CREATE TABLE t (id {key} {rest}; CREATE TABLE serials PARTITION OF t FOR VALUES FROM (MINVALUE) TO ({jump} + 9);
+         SELECT setval(pg_get_serial_sequence('t', 'id'), {jump}); INSERT INTO t DEFAULT VALUES;
+         SELECT idmint_create_partitions('t', now(), now() + '1 day', '1 day', 'twitter'); SELECT idmint_convert('t', 'id', false)"
+    ));
 }

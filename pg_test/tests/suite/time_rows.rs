@@ -13,7 +13,7 @@ const ROWS: &str = "SELECT snowflake_min(timestamptz '2026-01-01' + n * interval
 
 /// The result of some statements, which must be the same with the setting off.
 #[track_caller]
-fn either_way(session: &mut Session, sql: &str) -> String {
+pub fn either_way(session: &mut Session, sql: &str) -> String {
     let [on, off] = ["on", "off"].map(|setting| {
         session.text(&format!(
             "BEGIN; SET LOCAL idmint.rewrite_time_queries = {setting}; {sql}; ROLLBACK"
@@ -67,6 +67,65 @@ fn an_id_whose_time_is_beyond_the_calendar_is_never_counted() {
 }
 
 #[test]
+fn one_branch_s_bounds_empty_no_other_branch() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    session.run(&format!(
+        "CREATE TABLE live ({COLUMNS}) PARTITION BY RANGE (id);
+         SELECT idmint_create_partitions('live', '2020-01-01Z', '2021-01-01Z', '6 months');
+         CREATE TABLE archive AS SELECT 1::bigint AS id, 1 AS n, at FROM unnest('{{2020-03-01 12:00:00.123456Z, 1999-01-01Z}}'::timestamptz[]) AS at;
+         CREATE TABLE other (LIKE archive)"
+    ));
+    for from in [
+        "TABLE other UNION ALL SELECT * FROM (TABLE archive UNION ALL TABLE live) AS inside",
+        "TABLE archive UNION ALL TABLE live",
+    ] {
+        for condition in ["= '2020-03-01 12:00:00.123456Z'", "< '2000-01-01'"] {
+            for exclusion in ["partition", "on"] {
+                let count = format!(
+                    "SET LOCAL constraint_exclusion = '{exclusion}'; SELECT count(*) FROM ({from}) AS all_ WHERE at {condition}"
+                );
+                assert_eq!(either_way(&mut session, &count), "1", "{count}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_later_check_of_the_column_s_domain_fails_no_query() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    let columns = COLUMNS.replace("timestamptz", "moment");
+    session.run(&format!(
+        "CREATE DOMAIN moment AS timestamptz; CREATE TABLE t ({columns}, PRIMARY KEY (id)); INSERT INTO t {ROWS};
+         ALTER DOMAIN moment ADD CHECK (VALUE > '2027-01-01') NOT VALID; SET enable_seqscan = off; SET enable_bitmapscan = off"
+    ));
+    session.run("VACUUM ANALYZE t");
+    assert_eq!(
+        either_way(&mut session, "SELECT count(*) FROM t WHERE at::date = '2026-01-02'"),
+        "24"
+    );
+}
+
+#[test]
+fn a_zone_s_abbreviation_is_looked_up_at_each_run() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    session.run(&format!("CREATE TABLE t ({COLUMNS}, PRIMARY KEY (id)); INSERT INTO t {ROWS}; SET enable_seqscan = off"));
+    for (zone, change) in [
+        ("CST", "timezone = 'Asia/Shanghai'"),
+        ("UTC", "timezone = 'UTC+9'"),
+        ("EST", "timezone_abbreviations = 'Australia'"),
+    ] {
+        let runs = format!(
+            "PREPARE q AS SELECT count(*) FROM t WHERE (at AT TIME ZONE '{zone}')::date = '2026-01-05';
+             EXECUTE q; SET LOCAL {change}; EXECUTE q; DEALLOCATE q"
+        );
+        assert_eq!(either_way(&mut session, &runs), "24\n24");
+    }
+}
+
+#[test]
 fn ulids_in_a_uuid_column_are_found_through_postgres_fdw() {
     let server = Server::start(SETTINGS);
     let mut session = server.connect();
@@ -110,6 +169,10 @@ fn citus_reads_the_query_as_it_was_written() {
         ),
         ("SET LOCAL ROLE app; SELECT count(*) FROM orders WHERE at >= '2026-01-10'", "24"),
         ("SELECT count(*) FROM orders a LEFT JOIN orders b ON a.n = b.n AND b.at < '1990-01-01'", "240"),
+        (
+            "SELECT count(*) FROM orders a LEFT JOIN (TABLE orders UNION ALL TABLE orders) b ON a.n = b.n AND b.at < '1990-01-01'",
+            "240",
+        ),
         ("SELECT count(*) FROM parted WHERE at >= '2026-01-10'", "48"),
     ] {
         assert_eq!(either_way(&mut session, sql), count);

@@ -111,6 +111,27 @@ RETURN EXISTS (
     WHERE settings.line ~ E'^\\w+_preload_libraries=.*\\midmint\\M'
 );
 
+-- Whether a function seems to read a key's time in a way that the planner cannot rely on: in
+-- another language than SQL, or through a user's function that a body in quotes names.
+CREATE FUNCTION _idmint.hides_a_time(routine oid) RETURNS boolean
+STABLE
+BEGIN ATOMIC
+    SELECT (lan.lanispl AND pro.prosrc ~* reading.pattern) OR EXISTS (
+        SELECT
+        FROM regexp_matches(lower(pro.prosrc), '([[:alnum:]_]+) *[(]', 'g') AS called (match)
+        JOIN pg_proc AS other ON other.proname = called.match[1] COLLATE "C"
+        WHERE other.probin IS NULL
+            AND (
+                other.prorettype = _idmint.layout_type()
+                OR coalesce(pg_get_function_sqlbody(other.oid), other.prosrc) ~* reading.pattern
+            )
+    )
+    FROM pg_proc AS pro
+    JOIN pg_language AS lan ON lan.oid = pro.prolang
+    CROSS JOIN (VALUES ('(flake|uuidv7|ulid|objectid|typeid)_timestamp')) AS reading (pattern)
+    WHERE pro.oid = routine;
+END;
+
 -- Generated columns of a key's time that the key does not serve.
 CREATE FUNCTION _idmint.check_times() RETURNS SETOF _idmint.problem
 SET search_path = pg_catalog, pg_temp
@@ -120,14 +141,11 @@ BEGIN ATOMIC
             format('%s.%I', found.tbl, found.col) AS object,
             coalesce(
                 _idmint.time_is_served(found.tbl, found.attnum),
-                -- The planner cannot look into a function that is not written in SQL.
                 (
                     SELECT false
                     FROM pg_proc AS pro
-                    JOIN pg_language AS lan ON lan.oid = pro.prolang
                     WHERE pro.oid = ANY (found.called)
-                        AND lan.lanispl
-                        AND pro.prosrc ~* '(flake|uuidv7|ulid|objectid|typeid)_timestamp'
+                        AND _idmint.hides_a_time(pro.oid)
                     LIMIT 1
                 )
             ) AS is_served

@@ -3,7 +3,17 @@
 CREATE FUNCTION _idmint.between_support(internal) RETURNS internal
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'between_support_wrapper';
 COMMENT ON FUNCTION _idmint.between_support(internal)
-    IS 'internal: lets the planner use a key for queries on its time';
+    IS 'internal: lets the planner use a key for queries on its time, and guards its layout';
+
+CREATE FUNCTION _idmint.nearly_always_support(internal) RETURNS internal
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'nearly_always_support_wrapper';
+COMMENT ON FUNCTION _idmint.nearly_always_support(internal)
+    IS 'internal: tells the planner that nearly all rows pass a test';
+
+CREATE FUNCTION _idmint.is_uuidv7(id uuid) RETURNS boolean
+    IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT _idmint.nearly_always_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'is_uuidv7_wrapper';
+COMMENT ON FUNCTION _idmint.is_uuidv7(uuid) IS 'internal: whether a UUID is of version 7';
 
 CREATE FUNCTION _idmint.last_before(at timestamptz, layout id_layout) RETURNS bigint
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_last_before_wrapper';

@@ -22,11 +22,13 @@ CREATE FUNCTION snowflake_timestamp(id bigint, layout id_layout DEFAULT 'twitter
 COMMENT ON FUNCTION snowflake_timestamp(bigint, id_layout) IS 'when an ID was issued';
 
 CREATE FUNCTION snowflake_node(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
 COMMENT ON FUNCTION snowflake_node(bigint, id_layout) IS 'the node that issued an ID';
 
 CREATE FUNCTION snowflake_sequence(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_sequence_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_sequence_wrapper';
 COMMENT ON FUNCTION snowflake_sequence(bigint, id_layout) IS 'an ID''s place within its tick';
 
 CREATE FUNCTION snowflake_era(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
@@ -58,9 +60,11 @@ COMMENT ON FUNCTION snowflake_between(bigint, timestamptz, timestamptz, id_layou
     IS 'whether an ID was issued from since up to, but not at, until; uses an index on id';
 
 CREATE FUNCTION snowflake_datacenter(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_datacenter_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_datacenter_wrapper';
 COMMENT ON FUNCTION snowflake_datacenter(bigint, id_layout) IS 'the high part of an ID''s node';
 
 CREATE FUNCTION snowflake_worker(id bigint, layout id_layout DEFAULT 'twitter') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_worker_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_worker_wrapper';
 COMMENT ON FUNCTION snowflake_worker(bigint, id_layout) IS 'the low part of an ID''s node';

@@ -22,11 +22,13 @@ CREATE FUNCTION sonyflake_timestamp(id bigint, layout id_layout DEFAULT 'sonyfla
 COMMENT ON FUNCTION sonyflake_timestamp(bigint, id_layout) IS 'when an ID was issued';
 
 CREATE FUNCTION sonyflake_node(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
 COMMENT ON FUNCTION sonyflake_node(bigint, id_layout) IS 'the node that issued an ID';
 
 CREATE FUNCTION sonyflake_sequence(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_sequence_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_sequence_wrapper';
 COMMENT ON FUNCTION sonyflake_sequence(bigint, id_layout) IS 'an ID''s place within its tick';
 
 CREATE FUNCTION sonyflake_era(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer
@@ -58,5 +60,6 @@ COMMENT ON FUNCTION sonyflake_between(bigint, timestamptz, timestamptz, id_layou
     IS 'whether an ID was issued from since up to, but not at, until; uses an index on id';
 
 CREATE FUNCTION sonyflake_machine(id bigint, layout id_layout DEFAULT 'sonyflake') RETURNS integer
-    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
+    IMMUTABLE STRICT PARALLEL SAFE SUPPORT _idmint.between_support
+    LANGUAGE c AS 'MODULE_PATHNAME', 'flake_node_wrapper';
 COMMENT ON FUNCTION sonyflake_machine(bigint, id_layout) IS 'Sony''s name for sonyflake_node';

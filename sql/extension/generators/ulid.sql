@@ -43,3 +43,9 @@ COMMENT ON FUNCTION ulid_decode(text) IS 'the 128 bits of a ULID';
 CREATE FUNCTION ulid_timestamp(ulid text) RETURNS timestamptz
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_timestamp_wrapper';
 COMMENT ON FUNCTION ulid_timestamp(text) IS 'the time in a ULID';
+
+-- @since 0.4.0
+
+CREATE FUNCTION ulid_at(at timestamptz) RETURNS ulid
+    VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'uuidv7_at_wrapper';
+COMMENT ON FUNCTION ulid_at(timestamptz) IS 'a random ULID of a given time';

@@ -154,3 +154,14 @@ CREATE OPERATOR CLASS ulid_minmax_ops DEFAULT FOR TYPE ulid USING brin AS
     FUNCTION 4 brin_minmax_union(internal, internal, internal);
 COMMENT ON OPERATOR CLASS ulid_minmax_ops USING brin IS 'ranges of ULIDs';
 COMMENT ON OPERATOR FAMILY ulid_minmax_ops USING brin IS 'ranges of ULIDs';
+
+-- @since 0.4.0
+
+CREATE FUNCTION _idmint.ulid_from_bytea(bytea) RETURNS ulid
+    IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'ulid_from_bytea_wrapper';
+COMMENT ON FUNCTION _idmint.ulid_from_bytea(bytea) IS 'cast';
+
+CREATE CAST (ulid AS bytea) WITH FUNCTION _idmint.ulid_send(ulid);
+COMMENT ON CAST (ulid AS bytea) IS 'the 16 bytes';
+CREATE CAST (bytea AS ulid) WITH FUNCTION _idmint.ulid_from_bytea(bytea);
+COMMENT ON CAST (bytea AS ulid) IS 'from exactly 16 bytes';

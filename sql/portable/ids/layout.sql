@@ -64,17 +64,29 @@ BEGIN
         SELECT count(*) = count(DISTINCT given.key) AND count(*) = count(*) FILTER (
             WHERE given.value::text ~ CASE
                 WHEN given.key = 'base' THEN '^(null|".*")$'
-                WHEN given.key = 'epoch_ms' THEN '^(null|-?[0-9]{1,18})$'
-                WHEN given.key IN ('sequence_first', 'era') THEN '^(null|true|false)$'
+                WHEN given.key = 'epoch_ms' THEN '^(null|-?[0-9]{1,18}|"-?[0-9]{1,18}")$'
+                WHEN given.key IN ('sequence_first', 'era')
+                    THEN '^(null|true|false|"true"|"false")$'
                 WHEN given.key
                     IN ('tick_ms', 'time_bits', 'node_bits', 'worker_bits', 'sequence_bits')
-                    THEN '^(null|-?[0-9]{1,9})$'
+                    THEN '^(null|-?[0-9]{1,9}|"-?[0-9]{1,9}")$'
             END
         )
         FROM json_each(written) AS given
     );
 END
 $$;
+
+-- Whether epoch_ms seems to count seconds. A layout prints with every key, and that form is taken
+-- at its word. So is whatever a dump has.
+CREATE FUNCTION _idmint.is_in_seconds(options jsonb) RETURNS boolean
+STABLE PARALLEL SAFE
+RETURN (options ->> 'epoch_ms')::bigint BETWEEN 100000000 AND 9999999999
+    AND NOT options ? 'is_from_time'
+    AND NOT options ?& ARRAY[
+        'tick_ms', 'time_bits', 'node_bits', 'worker_bits', 'sequence_bits', 'sequence_first', 'era'
+    ]
+    AND current_setting('check_function_bodies')::boolean;
 
 -- Some fields with some options applied to them. It refuses a result that is no valid layout.
 CREATE FUNCTION _idmint.changed(base _idmint.fields, options jsonb) RETURNS _idmint.fields
@@ -90,6 +102,10 @@ BEGIN
     END IF;
 
     fault := CASE
+        WHEN _idmint.is_in_seconds(options) THEN format(
+            'epoch_ms seems to be in seconds; write %s000, or give all eight keys if you mean 1970',
+            result.epoch_ms
+        )
         WHEN result.tick_ms NOT IN (1, 10, 100, 1000) THEN 'tick_ms must be 1, 10, 100 or 1000'
         WHEN result.epoch_ms < 0 OR result.epoch_ms >= _idmint.end_of_epochs()
             THEN 'the epoch must be in the years 1970 to 2499, and given once'
@@ -188,6 +204,7 @@ RETURN (_idmint.shape_of(base, jsonb_strip_nulls(jsonb_build_object(
         WHEN epoch_ms IS NOT NULL OR epoch < 'epoch' THEN -1
         ELSE _idmint.nearest_tick(epoch, 0, 1, _idmint.end_of_epochs())
     END,
+    'is_from_time', CASE WHEN epoch IS NOT NULL THEN true END,
     'tick_ms', tick_ms,
     'time_bits', time_bits,
     'node_bits', node_bits,

@@ -34,11 +34,24 @@ CREATE FUNCTION @extschema@.objectid_counter(id @extschema@.objectid) RETURNS in
 IMMUTABLE PARALLEL SAFE
 RETURN _idmint.unhex(right(id::text, 6));
 
+-- The digits that MongoDB's shell or export wraps, or that stand in quotes. Otherwise NULL.
+CREATE FUNCTION _idmint.unwrapped_objectid(typed text) RETURNS text
+IMMUTABLE PARALLEL SAFE
+RETURN coalesce(
+    (regexp_match(typed, E'^(["''])(.*)\\1$'))[2],
+    (regexp_match(typed, E'^(?:new )?objectid *[(] *(["'']?)([0-9a-f]*)\\1 *[)]$'))[2],
+    (regexp_match(typed, '^[{][[:space:]]*"[$]oid" *: *"(.*)"[[:space:]]*[}]$'))[1]
+);
+
 -- A domain cannot tidy what is typed, so the next functions do.
 CREATE FUNCTION _idmint.typed_objectid(id text) RETURNS @extschema@.objectid
 IMMUTABLE PARALLEL SAFE
 RETURN CASE
-    WHEN octet_length(id) <= _idmint.longest_text() THEN lower(btrim(id, E' \t\r\n') COLLATE "C")
+    WHEN octet_length(id) = 24 THEN lower(id COLLATE "C")
+    WHEN octet_length(id) <= _idmint.longest_text() THEN coalesce(
+        _idmint.unwrapped_objectid(lower(btrim(id, E' \t\r\n') COLLATE "C")),
+        lower(btrim(id, E' \t\r\n') COLLATE "C")
+    )
     ELSE substr(id, 1, 64)
 END;
 

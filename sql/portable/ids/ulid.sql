@@ -41,13 +41,18 @@ $$;
 
 CREATE FUNCTION @extschema@.ulid_decode(ulid text) RETURNS uuid
 IMMUTABLE PARALLEL SAFE
-RETURN _idmint.from_base32(btrim(
-    _idmint.syntax(
-        ulid, '(?i)^[[:space:]]*[0-7][0-9A-HJKMNP-TV-Z]{25}[[:space:]]*$', 'ULID',
-        'A ULID is 26 digits and letters, without I, L, O and U, and starts with 0 to 7.'
-    ),
-    E' \t\r\n\f\013'
-));
+RETURN CASE
+    WHEN octet_length(ulid) <= _idmint.longest_text() AND btrim(ulid, E' \t\r\n\f\013') COLLATE "C"
+        ~* '^([0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$'
+        THEN btrim(ulid, E' \t\r\n\f\013')::uuid
+    ELSE _idmint.from_base32(btrim(
+        _idmint.syntax(
+            ulid, '(?i)^[[:space:]]*[0-7][0-9A-HJKMNP-TV-Z]{25}[[:space:]]*$', 'ULID',
+            'A ULID is 26 digits and letters, without I, L, O and U, and starts with 0 to 7.'
+        ),
+        E' \t\r\n\f\013'
+    ))
+END;
 
 CREATE FUNCTION @extschema@.ulid_generate() RETURNS @extschema@.ulid
 VOLATILE PARALLEL SAFE
@@ -80,3 +85,9 @@ CREATE FUNCTION @extschema@.ulid_between(
 IMMUTABLE PARALLEL SAFE
 RETURN id::text >= _idmint.ulid_edge((_idmint.millis_between(since, until))[1], '0')
     AND id::text <= _idmint.ulid_edge((_idmint.millis_between(since, until))[2], 'f');
+
+-- @since 0.4.0
+
+CREATE FUNCTION @extschema@.ulid_at(at timestamptz) RETURNS @extschema@.ulid
+VOLATILE PARALLEL SAFE
+RETURN @extschema@.ulid_encode(@extschema@.uuidv7_at(at));

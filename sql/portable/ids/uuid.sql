@@ -86,9 +86,15 @@ CREATE FUNCTION @extschema@.uuidv7_max(at timestamptz) RETURNS uuid
 IMMUTABLE PARALLEL SAFE
 RETURN _idmint.highest_uuidv7(_idmint.nearest_millis(at));
 
+-- In this form, the planner expects nearly all rows to pass.
+CREATE FUNCTION _idmint.is_uuidv7(id uuid) RETURNS boolean
+IMMUTABLE PARALLEL SAFE
+RETURN (get_byte(uuid_send(id), 6) >> 4 = 7 AND get_byte(uuid_send(id), 8) >> 6 = 2)::integer <> 0;
+
 CREATE FUNCTION @extschema@.uuidv7_between(
     id uuid, since timestamptz, until timestamptz DEFAULT 'infinity'
 ) RETURNS boolean
 IMMUTABLE PARALLEL SAFE
 RETURN id >= _idmint.lowest_uuidv7((_idmint.millis_between(since, until))[1])
-    AND id <= _idmint.highest_uuidv7((_idmint.millis_between(since, until))[2]);
+    AND id <= _idmint.highest_uuidv7((_idmint.millis_between(since, until))[2])
+    AND (_idmint.is_uuidv7(id) OR since IS NULL OR until IS NULL);

@@ -118,6 +118,8 @@ RETURN format(
     part, col, time_col, _idmint.id_expression(kind), part::oid
 );
 
+-- @since 0.4.0
+
 -- A procedure that commits can have no SET clause, and the table's triggers may need the caller's
 -- search path. So it qualifies every name, operators too.
 CREATE PROCEDURE @extschema@.idmint_backfill(
@@ -126,7 +128,8 @@ CREATE PROCEDURE @extschema@.idmint_backfill(
     time_col name,
     node integer DEFAULT NULL,
     layout @extschema@.id_layout DEFAULT NULL,
-    batch_size integer DEFAULT 50000
+    batch_size integer DEFAULT 50000,
+    fire_triggers boolean DEFAULT false
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -146,6 +149,7 @@ BEGIN
     LOOP
         survey := _idmint.backfill_survey(tbl, col, time_col, node, kind.layout);
         EXIT WHEN survey.remaining OPERATOR(pg_catalog.=) 0;
+        PERFORM _idmint.must_act_as_replica(tbl, col, fire_triggers);
         COMMIT;
         IF kind.layout IS NOT NULL THEN
             horizon := _idmint.backfill_horizon(_idmint.topmost_table(tbl, col), survey.latest);
@@ -160,6 +164,9 @@ BEGIN
                 tbl, col, time_col, node, kind.layout, batch_size, horizon
             )
         LOOP
+            IF _idmint.must_act_as_replica(tbl, col, fire_triggers) THEN
+                PERFORM pg_catalog.set_config('session_replication_role', 'replica', true);
+            END IF;
             FOR part IN SELECT DISTINCT pg_catalog.unnest(batch.parts) LOOP
                 FOR stored IN
                     EXECUTE _idmint.backfill_update(part, col, time_col, kind)
@@ -184,5 +191,5 @@ BEGIN
 END
 $$;
 COMMENT ON PROCEDURE @extschema@.idmint_backfill(  -- noqa: LT01
-    regclass, name, name, integer, @extschema@.id_layout, integer
+    regclass, name, name, integer, @extschema@.id_layout, integer, boolean
 ) IS 'fills the NULLs of an ID column with IDs of the rows'' own times, committing each batch';

@@ -31,10 +31,25 @@ END;
 CREATE FUNCTION _idmint.default_layout(tbl regclass, col name) RETURNS @extschema@.id_layout
 RETURN _idmint.read_default(tbl, _idmint.column_number(tbl, col), passive => false);
 
+-- The stored name of a column that may be written as in SQL. It refuses one that does not exist.
+CREATE FUNCTION _idmint.existing_column(tbl regclass, col name) RETURNS name
+STABLE STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    stored constant name := _idmint.column_name(tbl, col);
+BEGIN
+    IF (_idmint.column_number(tbl, stored) > 0) IS NOT TRUE THEN
+        RAISE undefined_column USING
+            MESSAGE = format('column "%s" of table %s does not exist', stored, tbl),
+            HINT = 'A name that was created in quotes needs its exact letter case.';
+    END IF;
+    RETURN stored;
+END
+$$;
+
 CREATE FUNCTION @extschema@.idmint_default_layout(tbl regclass, col name)
 RETURNS @extschema@.id_layout
 STRICT
-RETURN _idmint.default_layout(tbl, _idmint.column_name(tbl, col));
+RETURN _idmint.default_layout(tbl, _idmint.existing_column(tbl, col));
 COMMENT ON FUNCTION @extschema@.idmint_default_layout(regclass, name)
 IS 'the layout of the generator in a column''s default, or NULL';
 

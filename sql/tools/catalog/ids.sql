@@ -71,22 +71,13 @@ IMMUTABLE STRICT PARALLEL SAFE
 RETURN _idmint.time_of(_idmint.highest_id('-infinity', layout) + 1, layout)
     - _idmint.epoch_of(layout);
 
--- The last ID of a layout's first day. A key up to there may be a former serial.
-CREATE FUNCTION _idmint.first_day_ends(layout @extschema@.id_layout) RETURNS bigint
-IMMUTABLE STRICT PARALLEL SAFE
-RETURN _idmint.last_before(_idmint.epoch_of(layout) + interval '24 hours', layout);
-
-CREATE FUNCTION _idmint.is_uuidv7(id uuid) RETURNS boolean
-IMMUTABLE PARALLEL SAFE
-RETURN (@extschema@.uuid_version(id) = 7) IS TRUE;
-
 CREATE FUNCTION _idmint.uuid_at(at timestamptz) RETURNS uuid
 VOLATILE
 RETURN @extschema@.uuidv7_at(at);
 
 CREATE FUNCTION _idmint.ulid_text_at(at timestamptz) RETURNS text
 VOLATILE
-RETURN @extschema@.ulid_encode(@extschema@.uuidv7_at(at));
+RETURN @extschema@.ulid_at(at)::text COLLATE "default";
 
 CREATE FUNCTION _idmint.lowest_bigint() RETURNS bigint
 IMMUTABLE PARALLEL SAFE

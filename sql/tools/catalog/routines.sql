@@ -1,10 +1,18 @@
 -- The users' functions that a change of type concerns. The catalog does not record what a body in
 -- quotes uses, so its words are the evidence.
 
+-- Whether a function whose body is in quotes is idmint's.
 CREATE FUNCTION _idmint.is_own_routine(routine oid, schema oid, name name) RETURNS boolean
 STABLE
 RETURN schema = '_idmint'::regnamespace
-    OR (schema = _idmint.home() AND starts_with(name, 'idmint_'));
+    OR (
+        schema = _idmint.home()
+        AND (
+            starts_with(name, 'idmint_')
+            OR name = 'ulid_encode'
+            OR routine = ANY (_idmint.generators())
+        )
+    );
 
 -- The users' functions, and the words in each. Of an extension's, only trigger functions count.
 CREATE FUNCTION _idmint.users_routines() RETURNS TABLE (routine oid, words text[])

@@ -41,10 +41,9 @@ BEGIN
 END
 $$;
 
--- idmint_drop_partitions takes two kinds of key for serials: those of the layout's first day, and
--- those that the column's own sequence could have given. So a column that has come further, and
--- will own no sequence, gets one that only records how far. All three results are NULL otherwise.
-CREATE FUNCTION _idmint.keep_last_value(
+-- The START of a column's sequence says how far its former serials reach. So a column that has come
+-- far, and will own no sequence, gets one only to say so. All three results are NULL otherwise.
+CREATE FUNCTION _idmint.keep_start(
     tbl regclass, col name, sequence regclass, layout @extschema@.id_layout,
     OUT creation text[], OUT handover text, OUT removal text
 )
@@ -52,25 +51,19 @@ SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT
         ARRAY[
-            format('CREATE SEQUENCE %s;', kept.name),
-            format('ALTER SEQUENCE %s OWNER TO %s;', kept.name, rel.relowner::regrole),
-            format(
-                'SELECT pg_catalog.setval(%L, greatest(last_value, %s)) FROM %s;',
-                kept.name, greatest(seq.seqstart, 1), sequence
-            )
+            format('CREATE SEQUENCE %s START WITH %s;', kept.name, needed.start),
+            format('ALTER SEQUENCE %s OWNER TO %s;', kept.name, rel.relowner::regrole)
         ],
         format('ALTER SEQUENCE %s OWNED BY %s.%I;', kept.name, tbl, col),
         format('DROP SEQUENCE %s;', kept.name)
-    FROM pg_sequence AS seq
+    FROM _idmint.start_to_cover(sequence, 0, layout) AS needed (start)
     CROSS JOIN pg_class AS rel
     CROSS JOIN format(
         '%s.%I',
         rel.relnamespace::regnamespace, left(rel.relname || '_' || col, 24) || '_last_serial'
     ) AS kept (name)
-    WHERE seq.seqrelid = sequence
-        AND rel.oid = tbl
-        AND greatest(pg_sequence_last_value(sequence), seq.seqstart)
-        > _idmint.first_day_ends(layout);
+    WHERE rel.oid = tbl
+        AND needed.start IS NOT NULL;
 END;
 
 -- The clause that makes a column an identity again, which goes on above its highest value.
@@ -123,11 +116,10 @@ BEGIN
     was_identity := old.identity IS NOT NULL;
     has_negatives := stored.lowest < 0;
 
-    IF (was_identity OR owned_sequence IS NULL) AND has_sequence_privilege(old_sequence, 'SELECT')
-    THEN
+    IF was_identity OR owned_sequence IS NULL THEN
         recorded := old_sequence;
     END IF;
-    SELECT * INTO kept FROM _idmint.keep_last_value(tbl, col, recorded, layout);
+    SELECT * INTO kept FROM _idmint.keep_start(tbl, col, recorded, layout);
 
     statements := kept.creation || ARRAY[
         CASE WHEN was_identity THEN format('%s DROP IDENTITY;', alter_column) END,
@@ -157,6 +149,11 @@ BEGIN
             FROM pg_sequence AS seq
             WHERE seq.seqrelid = owned_sequence
                 AND seq.seqmax < _idmint.highest_bigint()
+        ) || ARRAY(
+            SELECT format('ALTER SEQUENCE %s START WITH ', owned_sequence)
+                || _idmint.start_to_cover(owned_sequence, seq.seqstart, layout) || ';'
+            FROM pg_sequence AS seq
+            WHERE seq.seqrelid = owned_sequence
         );
     END IF;
 END

@@ -9,6 +9,8 @@ CREATE TYPE _idmint.ticks AS (
     secret bytea,
     root regclass,
     col name,
+    -- Both of those, in short.
+    label text,
     layout @extschema@.id_layout,
     -- Whether a unique index on the column alone would catch a repeat.
     is_unique boolean,
@@ -125,6 +127,7 @@ BEGIN
     ticks.secret := uuid_send(gen_random_uuid());
     ticks.col := _idmint.column_name(tbl, col);
     ticks.root := _idmint.topmost_table(tbl, ticks.col);
+    ticks.label := format('%s.%s', ticks.root::oid, _idmint.column_number(ticks.root, ticks.col));
     ticks.layout := _idmint.import_layout(tbl, ticks.col, ticks.root);
     ticks.is_unique := _idmint.is_unique_alone(ticks.root, ticks.col);
 

@@ -2,15 +2,19 @@
 
 -- The text of a layout, without the options that it shares with twitter. In the SQL-only edition a
 -- layout is text, and each INSERT that is planned reads that of its default byte by byte.
+-- An epoch early in 1970 is read only from the full text.
 CREATE FUNCTION _idmint.abridged(spelled text) RETURNS text
 IMMUTABLE PARALLEL SAFE
-RETURN regexp_replace(
-    spelled,
-    ',"(tick_ms":1|time_bits":41|node_bits":10|worker_bits":5|sequence_bits":12'
-    '|sequence_first":false|era":false)(?=[,}])',
-    '',
-    'g'
-);
+RETURN CASE
+    WHEN spelled ~ '"epoch_ms":[0-9]{9,10},' THEN spelled
+    ELSE regexp_replace(
+        spelled,
+        ',"(tick_ms":1|time_bits":41|node_bits":10|worker_bits":5|sequence_bits":12'
+        '|sequence_first":false|era":false)(?=[,}])',
+        '',
+        'g'
+    )
+END;
 
 -- The functions that get a twin in each named layout, with how the twin's name ends.
 CREATE FUNCTION _idmint.layout_functions() RETURNS TABLE (routine regprocedure, suffix text)
@@ -120,36 +124,70 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION @extschema@.idmint_define_layout(
-    name text, layout @extschema@.id_layout, schema name DEFAULT current_schema()
-) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- The stored name of a schema that may be written as in SQL. The name as it is stored wins.
+CREATE FUNCTION _idmint.schema_name(written name) RETURNS name
+STABLE
+RETURN coalesce(
+    (SELECT nsp.nspname FROM pg_namespace AS nsp WHERE nsp.nspname = written),
+    (SELECT nsp.nspname FROM pg_namespace AS nsp WHERE nsp.oid = to_regnamespace(written)),
+    written
+);
+
+-- A name with dots or quotes is read as SQL reads it. Any other keeps its letter case. A schema
+-- argument that is the caller's current schema may have been left out.
+CREATE FUNCTION _idmint.read_layout_name(
+    written text, given name, current name, OUT schema name, OUT prefix text
+)
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     longest_prefix constant integer := 63 - length('_datacenter');
-    prefix constant text := CASE WHEN octet_length(name) <= 1024 THEN btrim(name, E' \t\r\n') END;
-    epoch constant timestamptz := _idmint.epoch_of(layout);
+    trimmed constant text := CASE
+        WHEN octet_length(written) <= 1024 THEN btrim(written, E' \t\r\n')
+    END;
+    parts constant text[] := CASE
+        WHEN trimmed ~ '[."]' THEN parse_ident(trimmed)
+        ELSE ARRAY[trimmed]
+    END;
 BEGIN
-    IF num_nulls(prefix, layout, schema) > 0
+    prefix := parts[cardinality(parts)];
+    schema := coalesce(parts[cardinality(parts) - 1]::name, _idmint.schema_name(given));
+    IF num_nulls(prefix, schema) > 0
+        OR cardinality(parts) > 2
         OR octet_length(prefix) NOT BETWEEN 1 AND longest_prefix
     THEN
         RAISE invalid_parameter_value USING
-            MESSAGE = 'invalid name, layout or schema',
+            MESSAGE = 'invalid name or schema',
             DETAIL = format(
                 'None may be NULL, and the name must be 1 to %s bytes long.', longest_prefix
             ),
             HINT = 'The name starts the names of functions, such as acme_nextval.';
+    ELSIF given IS DISTINCT FROM current AND schema <> _idmint.schema_name(given) THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('the name is in schema %I, and the argument says %I', schema, given),
+            HINT = 'Give the schema once.';
+    END IF;
+END
+$$;
+
+CREATE FUNCTION _idmint.define_layout(schema name, prefix text, layout @extschema@.id_layout)
+RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF _idmint.spelled(layout) IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'layout must not be NULL';
     END IF;
     PERFORM _idmint.claim_layout_name(schema, prefix, layout);
-
-    IF epoch > 'epoch' AND epoch < '1970-04-01Z' THEN
-        RAISE WARNING 'the epoch of layout "%" is %', prefix, epoch USING
-            HINT = 'epoch_ms counts milliseconds. '
-                'If you gave seconds, drop these functions and multiply by 1000.';
-    END IF;
-
     PERFORM _idmint.create_twin(original.routine, schema, prefix || original.suffix, layout)
     FROM _idmint.layout_functions() AS original;
 END
 $$;
+
+CREATE FUNCTION @extschema@.idmint_define_layout(
+    name text, layout @extschema@.id_layout, schema name DEFAULT current_schema()
+) RETURNS void
+BEGIN ATOMIC
+    SELECT _idmint.define_layout(named.schema, named.prefix, layout)
+    FROM _idmint.read_layout_name(name, schema, current_schema()) AS named;
+END;
 COMMENT ON FUNCTION @extschema@.idmint_define_layout(text, @extschema@.id_layout, name)
 IS 'creates name_nextval(), name_timestamp(id) and the rest, with the layout built in';

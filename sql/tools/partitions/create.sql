@@ -54,10 +54,45 @@ BEGIN
 END
 $$;
 
+-- Gives a new partition the storage options and column settings of another, if there is one.
+CREATE FUNCTION _idmint.copy_settings(model regclass, child regclass) RETURNS void
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    changes constant text := (
+        SELECT concat_ws(
+            ', ',
+            'SET ' || _idmint.options(rel.reloptions, ''),
+            'SET ' || _idmint.options(toast.reloptions, 'toast.'),
+            (SELECT string_agg(col.change, ', ') FROM _idmint.column_settings(model) AS col)
+        )
+        FROM pg_class AS rel
+        LEFT JOIN pg_class AS toast ON toast.oid = rel.reltoastrelid
+        WHERE rel.oid = model
+    );
+BEGIN
+    IF changes <> '' THEN
+        EXECUTE format('ALTER TABLE %s %s', child, changes);
+    END IF;
+END
+$$;
+
+-- The partition for the latest times, of those that hold rows themselves.
+CREATE FUNCTION _idmint.newest_partition(parent regclass, kind _idmint.kind) RETURNS regclass
+STABLE
+BEGIN ATOMIC
+    SELECT part.partition
+    FROM _idmint.partition_times(parent, kind) AS part
+    JOIN pg_class AS rel ON rel.oid = part.partition
+    WHERE rel.relkind = 'r'
+    ORDER BY part.since DESC
+    LIMIT 1;
+END;
+
 -- Creates one partition, and returns its name. CREATE TABLE ... PARTITION OF would wait for every
 -- reader of the parent, and hold up every insert meanwhile. ATTACH PARTITION does neither.
-CREATE FUNCTION _idmint.add_partition(parent regclass, since timestamptz, low text, high text)
-RETURNS text
+CREATE FUNCTION _idmint.add_partition(
+    parent regclass, since timestamptz, low text, high text, model regclass
+) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     child constant text := _idmint.partition_name(parent, since);
@@ -77,6 +112,7 @@ BEGIN
         ' USING ' || _idmint.access_method_of(parent),
         ' TABLESPACE ' || _idmint.tablespace_of(parent)
     );
+    PERFORM _idmint.copy_settings(model, child::regclass);
     EXECUTE format('ALTER TABLE %s OWNER TO %s', child, _idmint.owner_of(parent));
     PERFORM _idmint.as_owner(
         parent, format('ALTER TABLE %s ATTACH PARTITION %s %s', parent, child, bounds)
@@ -110,6 +146,7 @@ DECLARE
     kind constant _idmint.kind := _idmint.partition_kind(parent, layout);
     lows text[];
     highs text[];
+    model regclass;
     missing record;
 BEGIN
     SELECT array_agg(wanted.low), array_agg(wanted.high)
@@ -118,6 +155,7 @@ BEGIN
 
     -- This keeps a second caller out, but no reader or writer.
     EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+    model := _idmint.newest_partition(parent, kind);
 
     FOR missing IN
         SELECT part.low, part.high, times.since
@@ -126,8 +164,12 @@ BEGIN
         -- Below a bound made by uuidv7_min lies a sliver that holds no version 7, and so no time.
         WHERE times.since < times.until
     LOOP
-        RETURN NEXT _idmint.add_partition(parent, missing.since, missing.low, missing.high);
+        RETURN NEXT _idmint.add_partition(parent, missing.since, missing.low, missing.high, model);
     END LOOP;
+
+    IF kind.family = 'flake' THEN
+        PERFORM _idmint.record_layout(parent, kind, _idmint.covered_times(since, until, step));
+    END IF;
 END
 $$;
 COMMENT ON FUNCTION @extschema@.idmint_create_partitions(

@@ -8,9 +8,19 @@ DECLARE
     kind constant _idmint.kind := _idmint.partition_kind(parent, layout);
 BEGIN
     RETURN QUERY
-    SELECT part.partition, part.since, part.until
-    FROM _idmint.partition_times(parent, kind) AS part
-    ORDER BY part.since, part.until, part.partition;
+    SELECT part.partition, times.since, times.until
+    FROM _idmint.partition_bounds(parent) AS part
+    CROSS JOIN LATERAL (
+        -- A partition is shown in a layout that it is meant in, and in the table's if that is one.
+        SELECT (
+            kind.type, kind.family, coalesce(idmint_partitions.layout, recorded.layout)
+        )::_idmint.kind
+        FROM _idmint.recorded_kinds(part.partition, kind) AS recorded
+        ORDER BY _idmint.spelled(recorded.layout) = _idmint.spelled(kind.layout) DESC
+        LIMIT 1
+    ) AS shown (own)
+    CROSS JOIN _idmint.times_between(shown.own, part.low, part.high) AS times
+    ORDER BY times.since, times.until, part.partition;
 END
 $$;
 COMMENT ON FUNCTION @extschema@.idmint_partitions(regclass, @extschema@.id_layout)

@@ -41,6 +41,14 @@ BEGIN
 END
 $$;
 
+-- The times of all those steps together.
+CREATE FUNCTION _idmint.covered_times(since timestamptz, until timestamptz, step interval)
+RETURNS tstzrange
+BEGIN ATOMIC
+    SELECT range_merge(range_agg(tstzrange(steps.starts, steps.ends)))
+    FROM _idmint.steps(since, until, step) AS steps;
+END;
+
 -- The ranges of keys that those steps need.
 CREATE FUNCTION _idmint.wanted_ranges(
     kind _idmint.kind, since timestamptz, until timestamptz, step interval

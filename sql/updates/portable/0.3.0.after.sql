@@ -18,6 +18,40 @@ BEGIN
 END
 $$;
 
+-- The new idmint_backfill counts as the old one, so that the grants that it took over stay.
+DO $$
+BEGIN
+    PERFORM _idmint.keep_record(ARRAY(
+        SELECT regexp_replace(own.identity, '([.]idmint_backfill[(].*)[)]$', E'\\1,boolean)')
+        FROM unnest(_idmint.recorded_objects()) AS own (identity)
+    ));
+END
+$$;
+
+-- A named layout's generators have its text in short. With an epoch early in 1970, that would now
+-- be refused as one in seconds, so it is written out.
+DO $$
+DECLARE
+    checks_bodies constant text := current_setting('check_function_bodies');
+    named record;
+BEGIN
+    PERFORM set_config('check_function_bodies', 'off', true);
+    FOR named IN
+        SELECT pro.oid, found.layout
+        FROM pg_proc AS pro
+        CROSS JOIN substring(
+            pg_get_function_sqlbody(pro.oid), '''([{]"epoch_ms":[0-9]{9,10}(,[^{}]*)?[}])'''
+        ) AS found (layout)
+        WHERE pro.proowner = _idmint.installer()
+            AND pro.provolatile = 'v'
+            AND found.layout IS NOT NULL
+    LOOP
+        EXECUTE replace(pg_get_functiondef(named.oid), named.layout, _idmint.spelled(named.layout));
+    END LOOP;
+    PERFORM set_config('check_function_bodies', checks_bodies, true);
+END
+$$;
+
 -- The other internal functions, and their types, have been created anew in _idmint. No public
 -- function calls the old ones any more, so they can go. They are the ones that this run has not
 -- written.

@@ -45,9 +45,13 @@ impl<K: Ord, V: Clone> Cache<K, V> {
         self.with(|map| map.remove(key));
     }
 
-    pub fn forget_all(&self, is_outdated: impl Fn(&V) -> bool) {
+    pub fn forget_all(&self) {
+        self.forget_where(|_, _| true);
+    }
+
+    pub fn forget_where(&self, is_outdated: impl Fn(&K, &V) -> bool) {
         distrust();
-        self.with(|map| map.retain(|_, value| !is_outdated(value)));
+        self.with(|map| map.retain(|key, value| !is_outdated(key, value)));
     }
 
     #[inline]
@@ -58,9 +62,15 @@ impl<K: Ord, V: Clone> Cache<K, V> {
 }
 
 /// An expression in memory of its own.
-pub struct Kept(Expr, pg_sys::MemoryContext);
+pub struct CachedExpr(Expr, pg_sys::MemoryContext);
 
-impl Kept {
+// SAFETY: it owns that memory.
+unsafe impl Send for CachedExpr {}
+
+// SAFETY: it is only ever copied.
+unsafe impl Sync for CachedExpr {}
+
+impl CachedExpr {
     pub fn new(expr: Expr) -> Self {
         // SAFETY: `drop` deletes the context. After an error the server switches back by itself.
         unsafe {
@@ -79,7 +89,7 @@ impl Kept {
     }
 }
 
-impl Drop for Kept {
+impl Drop for CachedExpr {
     fn drop(&mut self) {
         // SAFETY: only copies have left the context.
         unsafe { pg_sys::MemoryContextDelete(self.1) }

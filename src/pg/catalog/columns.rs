@@ -1,5 +1,7 @@
 //! What the catalog says about a column. None of this locks its table.
 
+use std::ffi::CStr;
+
 use pgrx::pg_sys::{self, AttrNumber, Oid, SysCacheIdentifier};
 
 use super::expr::Expr;
@@ -34,6 +36,19 @@ impl Column {
 
     pub fn number(&self) -> AttrNumber {
         self.0.attnum
+    }
+
+    /// Its name as SQL writes it.
+    pub fn quoted_name(&self) -> Vec<u8> {
+        // SAFETY: a name ends in a zero, and the result is copied at once.
+        unsafe { CStr::from_ptr(pg_sys::quote_identifier(self.0.attname.data.as_ptr())) }
+            .to_bytes()
+            .into()
+    }
+
+    /// The same for a message.
+    pub fn name(&self) -> String {
+        ids::printable(&self.quoted_name())
     }
 
     /// Its type, or the one below its domain.

@@ -9,7 +9,13 @@ use super::cache::Cache;
 use super::tables::class_of;
 
 /// By statement and options. The server plans each anew when its table changes.
-static PLANS: Cache<(CString, u32), SPIPlanPtr> = Cache::new();
+static PLANS: Cache<(CString, u32), KeptPlan> = Cache::new();
+
+#[derive(Clone, Copy)]
+struct KeptPlan(SPIPlanPtr);
+
+// SAFETY: the server has moved it to memory that lasts for the session.
+unsafe impl Send for KeptPlan {}
 
 /// The highest key from `low` to `high` that a new statement of the caller's would see.
 pub fn highest_key(table: Oid, column: &CStr, low: i64, high: i64) -> Option<i64> {
@@ -22,11 +28,11 @@ pub fn highest_key(table: Oid, column: &CStr, low: i64, high: i64) -> Option<i64
     // before SPI_finish. After an error the server cleans up.
     unsafe {
         pg_sys::SPI_connect();
-        let plan = PLANS.get((search.clone(), options), || {
+        let KeptPlan(plan) = PLANS.get((search.clone(), options), || {
             let plan =
                 pg_sys::SPI_prepare_cursor(search.as_ptr(), 2, types.as_mut_ptr(), options as _);
             pg_sys::SPI_keepplan(plan);
-            plan
+            KeptPlan(plan)
         });
         pg_sys::SPI_execute_plan(plan, bounds.as_mut_ptr(), std::ptr::null(), false, 1);
         let rows = pg_sys::SPI_tuptable.as_ref().filter(|_| pg_sys::SPI_processed > 0);

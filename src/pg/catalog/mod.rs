@@ -1,13 +1,15 @@
 //! Reading the catalog, the expressions in it, and tables.
 
-pub mod build;
 pub mod cache;
+pub mod calls;
 pub mod columns;
 pub mod constraints;
 pub mod cursors;
 pub mod defaults;
+pub mod dependencies;
 pub mod expr;
 pub mod highest;
+pub mod keys;
 pub mod newest;
 pub mod replication;
 pub mod rights;

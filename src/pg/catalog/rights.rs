@@ -1,13 +1,15 @@
 //! Running something with another role's rights.
 
-use std::ffi::{CStr, CString};
-use std::panic::AssertUnwindSafe;
+use std::ffi::CStr;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use ids::Error;
+use pgrx::PgSqlErrorCode::{ERRCODE_OUT_OF_MEMORY, ERRCODE_QUERY_CANCELED};
 use pgrx::pg_sys::{self, Oid};
-use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
+use super::cursors::copied;
 use super::tables::Table;
+use crate::pg::fmgr::call::code_of_server_error;
 use crate::pg::report::raise;
 
 /// Does `work` as `role`, the way the server runs a table's index expressions: it cannot switch
@@ -30,20 +32,28 @@ pub fn as_role<T>(role: Oid, work: impl FnOnce() -> T) -> T {
     }
 }
 
-/// The same in a subtransaction, or `None` if the `work` fails. A cancel still ends the statement.
+/// The same in a subtransaction, or `None` if the `work` fails. A cancel, or the end of memory,
+/// still ends the statement.
 pub fn try_as_role<T>(role: Oid, work: impl FnOnce() -> T) -> Option<T> {
+    let is_fatal = |code| [ERRCODE_QUERY_CANCELED, ERRCODE_OUT_OF_MEMORY].contains(&code);
     // SAFETY: these are the steps that PL/pgSQL takes around a block with an EXCEPTION clause.
     unsafe {
         let (memory, resources) = (pg_sys::CurrentMemoryContext, pg_sys::CurrentResourceOwner);
         pg_sys::BeginInternalSubTransaction(std::ptr::null());
         pg_sys::MemoryContextSwitchTo(memory);
-        let result = PgTryBuilder::new(AssertUnwindSafe(|| Some(as_role(role, work))))
-            .catch_when(PgSqlErrorCode::ERRCODE_QUERY_CANCELED, |error| error.rethrow())
-            .catch_others(|_| None)
-            .execute();
-        match result {
-            Some(_) => pg_sys::ReleaseCurrentSubTransaction(),
-            None => pg_sys::RollbackAndReleaseCurrentSubTransaction(),
+        let result = match catch_unwind(AssertUnwindSafe(|| as_role(role, work))) {
+            Ok(result) => Some(result),
+            Err(panic) if code_of_server_error(&*panic).is_some_and(is_fatal) => {
+                resume_unwind(panic)
+            }
+            Err(_) => None,
+        };
+        if result.is_some() {
+            pg_sys::ReleaseCurrentSubTransaction();
+        } else {
+            pg_sys::MemoryContextSwitchTo(memory);
+            pg_sys::FlushErrorState();
+            pg_sys::RollbackAndReleaseCurrentSubTransaction();
         }
         pg_sys::MemoryContextSwitchTo(memory);
         pg_sys::CurrentResourceOwner = resources;
@@ -63,15 +73,13 @@ pub(super) fn as_owner<T>(owner: Oid, work: impl FnOnce() -> T) -> T {
 /// Runs `statement` as the owner of `table`, and returns the first value of its result.
 pub fn run_as_owner(table: Oid, statement: &[u8]) -> Option<Vec<u8>> {
     let owner = Table::open(table, true).unwrap_or_else(|| raise(Error::NotOwner)).owner();
-    let statement = CString::new(statement).expect("text has no zero byte");
     // SAFETY: the value is copied before SPI_finish frees it. After an error the server cleans up.
     as_owner(owner, || unsafe {
         pg_sys::SPI_connect();
-        pg_sys::SPI_execute(statement.as_ptr(), false, 0);
+        pg_sys::SPI_execute(pg_sys::pnstrdup(statement.as_ptr().cast(), statement.len()), false, 0);
         let rows = pg_sys::SPI_tuptable.as_ref().filter(|_| pg_sys::SPI_processed > 0);
         let value = rows.map(|rows| pg_sys::SPI_getvalue(*rows.vals, rows.tupdesc, 1));
-        let value =
-            value.filter(|text| !text.is_null()).map(|text| CStr::from_ptr(text).to_bytes().into());
+        let value = value.filter(|text| !text.is_null()).map(|text| copied(CStr::from_ptr(text)));
         pg_sys::SPI_finish();
         value
     })

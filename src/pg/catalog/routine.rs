@@ -65,6 +65,11 @@ impl Routine {
         unsafe { &*pg_sys::GETSTRUCT(self.0).cast() }
     }
 
+    pub fn name(&self) -> &[u8] {
+        // SAFETY: a name ends in a zero.
+        unsafe { CStr::from_ptr(self.form().proname.data.as_ptr()) }.to_bytes()
+    }
+
     pub fn argument_types(&self) -> &[Oid] {
         // SAFETY: the row is held, and this array in it has that length.
         unsafe {

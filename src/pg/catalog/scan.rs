@@ -1,5 +1,6 @@
 //! Reading a table's rows directly. No planner is involved, so none of its owner's code runs.
 
+use std::ffi::CStr;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use pgrx::PgTupleDesc;
@@ -10,7 +11,7 @@ use super::expr::{Expr, Tree};
 use super::tables::Table;
 use crate::pg::fmgr::datum::{Argument, Typed};
 
-/// A test of a column that holds an integer of some width.
+/// A test of a column that holds a name, or an integer of some width.
 #[derive(Clone, Copy)]
 pub struct Key(ScanKeyData, i16);
 
@@ -21,6 +22,13 @@ impl Key {
 
     pub fn smallint(column: u32, value: i16) -> Self {
         Self::new(column as _, pg_sys::BTEqualStrategyNumber, pg_sys::F_INT2EQ, value.into(), 2)
+    }
+
+    /// # Safety
+    /// `value` must outlive the key.
+    pub unsafe fn name(column: u32, value: &CStr) -> Self {
+        let (value, width) = (value.as_ptr().into(), pg_sys::NAMEDATALEN as _);
+        Self::new(column as _, pg_sys::BTEqualStrategyNumber, pg_sys::F_NAMEEQ, value, width)
     }
 
     pub fn range(column: AttrNumber, range: RangeInclusive<i64>) -> [Self; 2] {
@@ -61,6 +69,15 @@ impl Row<'_> {
         Some(unsafe { Tree::from_datum(text) }.0)
     }
 
+    /// All its values, as they are stored.
+    pub fn bytes(&self) -> Vec<u8> {
+        // SAFETY: the scan holds the row, which has this length with its header.
+        unsafe {
+            let pg_sys::HeapTupleData { t_data, t_len, .. } = *self.0;
+            std::slice::from_raw_parts(t_data.cast(), t_len as _)[(*t_data).t_hoff.into()..].into()
+        }
+    }
+
     fn datum(&self, column: AttrNumber, fits: impl Fn(&Attribute) -> bool) -> Option<Datum> {
         attribute(self.1, column).filter(|form| fits(form))?;
         let mut is_null = false;
@@ -84,10 +101,32 @@ pub fn catalog_rows<T>(
     keys: &[Key],
     read: impl Fn(&Row) -> Option<T>,
 ) -> Vec<T> {
+    rows_under(std::ptr::null_mut(), catalog, index, keys, read)
+}
+
+/// The same in the rows as they were when the command began, if a snapshot shows that.
+pub fn earlier_catalog_rows<T>(
+    catalog: Oid,
+    index: u32,
+    keys: &[Key],
+    read: impl Fn(&Row) -> Option<T>,
+) -> Option<Vec<T>> {
+    // SAFETY: these read the transaction's state.
+    let snapshot = unsafe { pg_sys::ActiveSnapshotSet().then(|| pg_sys::GetActiveSnapshot()) }?;
+    Some(rows_under(snapshot, catalog, Some(index), keys, read))
+}
+
+fn rows_under<T>(
+    snapshot: pg_sys::Snapshot,
+    catalog: Oid,
+    index: Option<u32>,
+    keys: &[Key],
+    read: impl Fn(&Row) -> Option<T>,
+) -> Vec<T> {
     let mut found = Vec::new();
     if let Some(table) = Table::open(catalog, true) {
         let index = index.and_then(|index| Table::open(index.into(), true));
-        table.scan_under(std::ptr::null_mut(), index.as_ref(), keys, |row| {
+        table.scan_under(snapshot, index.as_ref(), keys, |row| {
             found.extend(read(row));
             ControlFlow::Continue(())
         });
@@ -120,7 +159,9 @@ impl Table {
             let columns = PgTupleDesc::from_pg_unchecked((*self.0).rd_att);
             for &Key(key, width) in keys {
                 let form = attribute(&columns, key.sk_attno);
-                assert!(form.is_some_and(|form| form.attbyval && form.attlen == width));
+                assert!(
+                    form.is_some_and(|form| form.attbyval == (width <= 8) && form.attlen == width)
+                );
             }
             let mut keys: Vec<_> = keys.iter().map(|key| key.0).collect();
             let (count, keys) = (keys.len() as _, keys.as_mut_ptr());

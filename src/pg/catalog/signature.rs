@@ -15,6 +15,9 @@ pub struct Signature {
     pub body: Option<pg_sys::FmgrInfo>,
 }
 
+// SAFETY: the body points only at code. Its memory context is set anew before each call.
+unsafe impl Send for Signature {}
+
 /// How the values of a base type are stored.
 #[derive(Clone, Copy)]
 pub struct Storage {
@@ -29,9 +32,9 @@ static OPERATORS: Cache<u32, Oid> = Cache::new();
 
 /// For when any function has changed. The types and operators here go only with their functions.
 pub fn forget() {
-    SIGNATURES.forget_all(|_| true);
-    STORAGES.forget_all(|_| true);
-    OPERATORS.forget_all(|_| true);
+    SIGNATURES.forget_all();
+    STORAGES.forget_all();
+    OPERATORS.forget_all();
 }
 
 impl Signature {

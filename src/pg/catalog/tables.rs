@@ -1,7 +1,9 @@
 //! Opening a table, and its indexes.
 
+use pgrx::pg_sys::ffi::pg_guard_ffi_boundary;
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
+use super::expr::Expr;
 use super::tree::oids;
 
 const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
@@ -10,6 +12,27 @@ const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
 pub fn family(table: Oid) -> Vec<Oid> {
     // SAFETY: a catalog lookup that returns a list of OIDs.
     unsafe { oids(pg_sys::find_all_inheritors(table, pg_sys::NoLock as _, std::ptr::null_mut())) }
+}
+
+// pgrx lacks these.
+unsafe extern "C-unwind" {
+    fn get_partition_ancestors(table: Oid) -> *mut pg_sys::List;
+    fn get_partition_qual_relid(table: Oid) -> *mut pg_sys::Expr;
+}
+
+/// The tables that a table is a partition of, directly or not.
+pub fn ancestors(table: Oid) -> Vec<Oid> {
+    if class_of(table).is_none_or(|class| !class.relispartition) {
+        return Vec::new();
+    }
+    // SAFETY: a catalog lookup that returns a list of OIDs.
+    unsafe { oids(pg_guard_ffi_boundary(|| get_partition_ancestors(table))) }
+}
+
+/// What every row of a partition passes. The table must be locked.
+pub fn partition_constraint(table: Oid) -> Option<Expr> {
+    // SAFETY: a catalog lookup that returns a new expression, or null.
+    unsafe { Some(Expr::new(pg_guard_ffi_boundary(|| get_partition_qual_relid(table)).as_mut()?)) }
 }
 
 /// A copy of a table's row in the catalog, read without a lock.

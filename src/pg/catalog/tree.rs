@@ -20,6 +20,9 @@ tagged!(
     CoerceViaIO T_CoerceViaIO, Const T_Const, FromExpr T_FromExpr, FuncExpr T_FuncExpr,
     JoinExpr T_JoinExpr, List T_List, NullTest T_NullTest, OpExpr T_OpExpr, Param T_Param, Query T_Query,
     RangeTblRef T_RangeTblRef, RelabelType T_RelabelType, RowCompareExpr T_RowCompareExpr,
+    AlterFunctionStmt T_AlterFunctionStmt, AlterTableStmt T_AlterTableStmt, ColumnDef T_ColumnDef,
+    CreateFunctionStmt T_CreateFunctionStmt, CreateStmt T_CreateStmt, EventTriggerData T_EventTriggerData,
+    SupportRequestSelectivity T_SupportRequestSelectivity,
     ScalarArrayOpExpr T_ScalarArrayOpExpr, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,
 );
 

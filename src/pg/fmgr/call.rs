@@ -3,9 +3,12 @@
 //! pgrx's `#[pg_extern]` takes only types that pgrx or this crate defines, and ours are in `ids`.
 //! So [`export!`] does that job: it reads the arguments, calls the function and stores its result.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use pgrx::PgSqlErrorCode;
+use pgrx::pg_sys::panic::CaughtError;
 use pgrx::pg_sys::{self, Datum};
 
 use super::datum::{Argument, Value};
@@ -32,18 +35,40 @@ macro_rules! export {
 }
 pub(crate) use export;
 
-/// Turns a panic in `body` into the server's error. pgrx's guard does the same but is never
-/// inlined, so here it sees only the calls that have failed.
+/// Turns a panic in `body` into the server's error. pgrx's guard does the same, but it is never
+/// inlined, and it needs memory to pass on an error of the server's.
 ///
 /// # Safety
 /// The error leaves by a long jump, so the caller must be a C entry point with nothing to drop.
 #[inline(always)]
 pub unsafe fn guarded<T>(body: impl FnOnce() -> T) -> T {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        std::hint::cold_path();
-        // SAFETY: our caller's promise.
-        unsafe { pgrx::pgrx_extern_c_guard(|| resume_unwind(panic)) }
-    })
+    // SAFETY: our caller's promise.
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| unsafe { pass_on(panic) })
+}
+
+#[cold]
+unsafe fn pass_on(panic: Box<dyn Any + Send>) -> ! {
+    unsafe extern "C-unwind" {
+        fn pg_re_throw() -> !;
+    }
+    // SAFETY: the caller has nothing to drop, and the server still holds an error of its own.
+    unsafe {
+        if code_of_server_error(&*panic).is_none() {
+            pgrx::pgrx_extern_c_guard(|| resume_unwind(panic))
+        } else {
+            drop(panic);
+            pg_sys::CurrentMemoryContext = pg_sys::ErrorContext;
+            pg_re_throw()
+        }
+    }
+}
+
+/// The SQLSTATE, if a `panic` stands for an error that the server has raised.
+pub fn code_of_server_error(panic: &(dyn Any + Send)) -> Option<PgSqlErrorCode> {
+    match panic.downcast_ref()? {
+        CaughtError::PostgresError(error) => Some(error.sql_error_code()),
+        _ => None,
+    }
 }
 
 /// The call in progress. A function may take it as a parameter, which SQL does not see.
@@ -57,12 +82,8 @@ impl Call<'_> {
         unsafe { (*(*self.0).flinfo).fn_oid }
     }
 
-    /// Where the caller takes soft errors, or null.
-    ///
-    /// # Safety
-    /// The pointer must not be used after the call.
-    #[cfg(not(any(feature = "pg14", feature = "pg15")))]
-    pub unsafe fn error_context(self) -> *mut pg_sys::Node {
+    /// What the caller passes beside the arguments: where it takes soft errors, an event, or null.
+    pub fn context(self) -> *mut pg_sys::Node {
         // SAFETY: the call is in progress.
         unsafe { (*self.0).context }
     }

@@ -8,4 +8,5 @@ pub mod encoding;
 pub mod hashing;
 mod memory;
 pub mod rows;
+pub mod scarcity;
 pub mod sorting;

@@ -6,7 +6,6 @@ use ids::{
     Database, Generator, Lease, LeasedTick, Node, ObjectId, ObjectIds, OpenTick, StoredLayout,
     Turn, Uuid,
 };
-use pgrx::pg_guard;
 use pgrx::pg_sys::{self, SysCacheIdentifier, XactEvent};
 
 use super::backend::Backend;
@@ -15,6 +14,7 @@ use super::watermark::{Sequence, Watermarks};
 use super::{node, standby};
 use crate::pg::catalog::routine::CacheId;
 use crate::pg::fmgr::call::Call;
+use crate::pg::fmgr::call::guarded;
 use crate::pg::local::Local;
 use crate::pg::report::OrReport;
 use crate::pg::settings;
@@ -91,15 +91,15 @@ pub fn watch() {
     }
 }
 
-#[pg_guard]
-extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_void) {
+unsafe extern "C-unwind" fn transaction_ends(event: XactEvent::Type, _argument: *mut c_void) {
     use XactEvent::{XACT_EVENT_ABORT, XACT_EVENT_COMMIT, XACT_EVENT_PREPARE};
     if matches!(event, XACT_EVENT_COMMIT | XACT_EVENT_ABORT | XACT_EVENT_PREPARE)
         && TURN.replace(Turn::FIRST).is_taken()
     {
         OPEN_TICK.set(None);
     }
-    standby::follow(event);
+    // SAFETY: the server calls this, and nothing here needs dropping.
+    unsafe { guarded(|| standby::follow(event)) };
 }
 
 #[inline(always)]

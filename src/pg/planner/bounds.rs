@@ -2,17 +2,17 @@
 
 use std::ffi::c_void;
 
-use pgrx::pg_guard;
 use pgrx::pg_sys::{self, EquivalenceClass, EquivalenceMember, PlannerInfo, RelOptInfo};
 
 use super::clause::Clause;
 use super::conditions::implied;
-use super::source::Source;
+use super::source::TimeSource;
 use super::time::is_time_type;
 use crate::pg::catalog::expr::Expr;
+use crate::pg::fmgr::call::guarded;
 
 /// What follows from some of the planner's clauses.
-pub struct Bounds {
+pub struct BoundClauses {
     pub sources: Vec<Clause>,
     /// Those that the bounds can stand in for.
     pub replaces: Vec<Clause>,
@@ -23,7 +23,7 @@ pub struct Bounds {
 
 /// What follows from the conditions on the table alone.
 #[inline]
-pub fn own_bounds(source: &Source) -> Vec<Bounds> {
+pub fn own_bounds(source: &TimeSource) -> Vec<BoundClauses> {
     let clauses = source.rel.restrictions();
     if clauses.iter().all(|clause| source.is_plain(clause.condition())) {
         return Vec::new();
@@ -33,14 +33,14 @@ pub fn own_bounds(source: &Source) -> Vec<Bounds> {
 
 /// The bounds that another table's row gives.
 #[inline]
-pub fn join_bounds(source: &Source) -> Vec<Clause> {
+pub fn join_bounds(source: &TimeSource) -> Vec<Clause> {
     // SAFETY: the relation is live.
-    let RelOptInfo { joininfo, has_eclass_joins, .. } = unsafe { &*source.rel.info };
+    let RelOptInfo { joininfo, has_eclass_joins, .. } = unsafe { &*source.rel.info() };
     if joininfo.is_null() && !has_eclass_joins { Vec::new() } else { of_joins(source) }
 }
 
-fn of_joins(source: &Source) -> Vec<Clause> {
-    let (root, info) = (source.rel.root, source.rel.info);
+fn of_joins(source: &TimeSource) -> Vec<Clause> {
+    let (root, info) = (source.rel.root(), source.rel.info());
     // SAFETY: these are the planner's own steps for the column of an index. `source` outlives them.
     let clauses: Vec<_> = unsafe {
         let equalities = (*info).has_eclass_joins.then(|| {
@@ -54,19 +54,18 @@ fn of_joins(source: &Source) -> Vec<Clause> {
                 later,
             )
         });
-        let can_move = |clause: &&Clause| pg_sys::join_clause_is_movable_to(clause.0, info);
+        let can_move = |clause: &&Clause| pg_sys::join_clause_is_movable_to(clause.node(), info);
         let others = Clause::of_list((*info).joininfo).iter().filter(can_move);
         others.chain(Clause::of_list(equalities.unwrap_or_default())).copied().collect()
     };
     // A scan that waits for fewer tables than a condition does might come too early for it.
-    let whole = |Bounds { sources, mut clauses, .. }| {
+    let whole = |BoundClauses { sources, mut clauses, .. }| {
         clauses.retain(|clause: &Clause| clause.reads_the_same_as(sources[0]));
         clauses
     };
     of_clauses(source, &clauses).into_iter().flat_map(whole).collect()
 }
 
-#[pg_guard]
 unsafe extern "C-unwind" fn is_reading(
     _root: *mut PlannerInfo,
     _rel: *mut RelOptInfo,
@@ -76,12 +75,14 @@ unsafe extern "C-unwind" fn is_reading(
 ) -> bool {
     // SAFETY: the planner passes a live member, and the context that it got above.
     unsafe {
-        is_time_type((*member).em_datatype)
-            && (*source.cast::<Source>()).reading(Expr::new((*member).em_expr)).is_some()
+        guarded(|| {
+            is_time_type((*member).em_datatype)
+                && (*source.cast::<TimeSource>()).reading(Expr::new((*member).em_expr)).is_some()
+        })
     }
 }
 
-fn of_clauses(source: &Source, clauses: &[Clause]) -> Vec<Bounds> {
+fn of_clauses(source: &TimeSource, clauses: &[Clause]) -> Vec<BoundClauses> {
     let conditions = clauses.iter().map(|clause| clause.condition());
     let all = implied(source, conditions, &|one, other| clauses[one].goes_with(clauses[other]));
     let at = |places: &[usize]| places.iter().map(|&place| clauses[place]).collect::<Vec<_>>();
@@ -89,8 +90,8 @@ fn of_clauses(source: &Source, clauses: &[Clause]) -> Vec<Bounds> {
     for found in all {
         let model = Some(clauses[found.sources[0]]);
         // SAFETY: the bounds were made for this query, and none is an AND.
-        let lend = |&bound: &Expr| unsafe { Clause::new(source.rel.root, bound, model) };
-        bounds.push(Bounds {
+        let lend = |&bound: &Expr| unsafe { Clause::new(source.rel.root(), bound, model) };
+        bounds.push(BoundClauses {
             sources: at(&found.sources),
             replaces: at(&found.replaces),
             clauses: found.bounds.iter().map(lend).collect(),

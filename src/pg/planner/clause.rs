@@ -6,12 +6,22 @@ use pgrx::pg_sys::{self, List, PlannerInfo, RestrictInfo};
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::{items, list_of};
 
-/// The server's `RestrictInfo`, behind an interface that is safe while planning lasts.
+/// The server's `RestrictInfo`. Like an [`Expr`], it cannot outlive the call of the hook that made it.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
-pub struct Clause(pub(super) *mut RestrictInfo);
+pub struct Clause(*mut RestrictInfo);
 
 impl Clause {
+    /// # Safety
+    /// `node` must live until the hook returns.
+    pub unsafe fn of(node: *mut RestrictInfo) -> Self {
+        Self(node)
+    }
+
+    pub fn node(self) -> *mut RestrictInfo {
+        self.0
+    }
+
     /// # Safety
     /// `list` must be null or a list of them, and stay as it is for `'a`.
     pub unsafe fn of_list<'a>(list: *mut List) -> &'a [Self] {
@@ -88,6 +98,13 @@ impl Clause {
         self
     }
 
+    /// Has a new clause tested after all others, as those come after row security.
+    pub fn tested_last(self) -> Self {
+        // SAFETY: it is live.
+        unsafe { (*self.0).security_level += 1 };
+        self
+    }
+
     /// Whether this library has added it.
     pub fn is_lent(self) -> bool {
         has_bound(self.condition(), &|_| true)
@@ -100,4 +117,10 @@ pub fn has_bound(condition: Expr, test: &dyn Fn(Expr) -> bool) -> bool {
         Some(parts) => parts.iter().any(|&part| has_bound(part, test)),
         None => condition.mark().is_some_and(|mark| mark != Mark::Between) && test(condition),
     }
+}
+
+/// Conditions as the server's functions for proofs take them.
+pub fn list_of_conditions(conditions: &[Expr]) -> *mut List {
+    // SAFETY: those functions only read.
+    list_of(conditions.iter().map(|condition| unsafe { condition.node() }))
 }

@@ -5,20 +5,25 @@
 use ids::Comparison::{self, After, AtOrAfter, AtOrBefore, Before};
 use pgrx::pg_sys::BoolExprType::{AND_EXPR, OR_EXPR};
 use pgrx::pg_sys::MinMaxOp::{IS_GREATEST, IS_LEAST};
-use pgrx::pg_sys::{self, BTEqualStrategyNumber, NodeTag};
+use pgrx::pg_sys::{
+    self, BTEqualStrategyNumber, BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber, NodeTag,
+};
 
-use super::range::{Limit, Range};
-use super::reading::Reading;
-use super::source::Source;
+use super::lists::{LONGEST_LIST, runs};
+use super::range::{TimeLimit, TimeRange};
+use super::reading::TimeReading;
+use super::source::TimeSource;
 use super::time::{is_lower_bound, strategy_of};
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::oids;
 
-/// Each element of a list costs the planner an index path, in each partition.
-const LONGEST_LIST: usize = 1000;
+/// Bounds come from no more conditions than this, and from none that nests more deeply. Each level
+/// copies all that is inside it.
+const MOST_CONDITIONS: usize = 32;
+const MOST_LEVELS: u8 = 6;
 
 /// What follows from one or more conditions.
-pub struct Implied {
+pub struct ImpliedBounds {
     /// The places of those conditions in their list.
     pub sources: Vec<usize>,
     /// The places of those that the bounds can stand in for.
@@ -30,8 +35,8 @@ pub struct Implied {
 }
 
 /// What follows from one condition.
-struct Found {
-    range: Option<Range>,
+struct BoundsOfCondition {
+    range: Option<TimeRange>,
     bounds: Vec<Expr>,
     is_exact: bool,
     subject: Expr,
@@ -39,26 +44,25 @@ struct Found {
 
 /// What follows from each of the `conditions`. Limits that may go `together` make one range.
 pub fn implied(
-    source: &Source,
+    source: &TimeSource,
     conditions: impl Iterator<Item = Expr>,
     together: &dyn Fn(usize, usize) -> bool,
-) -> Vec<Implied> {
+) -> Vec<ImpliedBounds> {
     let mut all = Vec::new();
-    for (place, condition) in conditions.enumerate() {
-        if let Some(found) = of_condition(source, condition) {
-            add(&mut all, place, found, together);
-        }
+    let found = |(place, condition)| Some((place, of_condition(source, condition)?));
+    for (place, found) in conditions.enumerate().filter_map(found).take(MOST_CONDITIONS) {
+        add(&mut all, place, found, together);
     }
     if all.is_empty() { Vec::new() } else { all.into_iter().filter_map(finished).collect() }
 }
 
 fn add(
-    all: &mut Vec<(Option<Range>, Implied)>,
+    all: &mut Vec<(Option<TimeRange>, ImpliedBounds)>,
     place: usize,
-    Found { range, bounds, is_exact, subject }: Found,
+    BoundsOfCondition { range, bounds, is_exact, subject }: BoundsOfCondition,
     together: &dyn Fn(usize, usize) -> bool,
 ) {
-    let fits = |(known, implied): &&mut (Option<Range>, Implied)| {
+    let fits = |(known, implied): &&mut (Option<TimeRange>, ImpliedBounds)| {
         known.as_ref().zip(range.as_ref()).is_some_and(|(known, range)| known.time == range.time)
             && together(implied.sources[0], place)
     };
@@ -72,19 +76,19 @@ fn add(
         }
         (_, range) => {
             let replaces = replaces.into_iter().collect();
-            all.push((range, Implied { sources: vec![place], replaces, bounds, subject }));
+            all.push((range, ImpliedBounds { sources: vec![place], replaces, bounds, subject }));
         }
     }
 }
 
-fn finished((range, mut implied): (Option<Range>, Implied)) -> Option<Implied> {
+fn finished((range, mut implied): (Option<TimeRange>, ImpliedBounds)) -> Option<ImpliedBounds> {
     if let Some(range) = range {
         implied.bounds.splice(..0, range.on_key()?);
     }
     Some(implied)
 }
 
-fn of_condition(source: &Source, condition: Expr) -> Option<Found> {
+fn of_condition(source: &TimeSource, condition: Expr) -> Option<BoundsOfCondition> {
     match condition.tag() {
         NodeTag::T_OpExpr => {
             let &[left, right] = condition.arguments() else { return None };
@@ -99,6 +103,7 @@ fn of_condition(source: &Source, condition: Expr) -> Option<Found> {
         NodeTag::T_RowCompareExpr => of_row(source, condition.get()?),
         NodeTag::T_ScalarArrayOpExpr => of_list(source, condition),
         NodeTag::T_NullTest => of_null_test(source, condition),
+        _ if !nests_within(condition, MOST_LEVELS) => None,
         NodeTag::T_BooleanTest => of_is_true(source, condition),
         NodeTag::T_BoolExpr => of_or(source, condition),
         _ => None,
@@ -106,12 +111,12 @@ fn of_condition(source: &Source, condition: Expr) -> Option<Found> {
 }
 
 fn of_comparison(
-    source: &Source,
-    reading: &Reading,
+    source: &TimeSource,
+    reading: &TimeReading,
     subject: Expr,
     strategy: u32,
     other: Expr,
-) -> Option<Found> {
+) -> Option<BoundsOfCondition> {
     let comparisons: &[(Comparison, Mark)] = match strategy {
         1 => &[(Before, Mark::Implied)],
         2 => &[(AtOrBefore, Mark::Implied)],
@@ -123,22 +128,28 @@ fn of_comparison(
     let (time, mut limits, mut is_exact) = (reading.time, Vec::new(), true);
     for &(comparison, mark) in comparisons {
         let (comparison, at, is_same) = reading.undo(subject, comparison, other)?;
-        limits.push(Limit { comparison, at, mark: if is_same { mark } else { Mark::Implied } });
+        limits.push(TimeLimit { comparison, at, mark: if is_same { mark } else { Mark::Implied } });
         is_exact &= is_same;
     }
     let is_exact = is_exact && source.is_always_there(time);
-    Some(Found { range: Some(Range { time, limits }), bounds: Vec::new(), is_exact, subject })
+    Some(BoundsOfCondition {
+        range: Some(TimeRange { time, limits }),
+        bounds: Vec::new(),
+        is_exact,
+        subject,
+    })
 }
 
-fn of_between(source: &Source, call: Expr) -> Option<Found> {
-    let range = Range::of_between(call.function()?, call, Mark::Implied)
+fn of_between(source: &TimeSource, call: Expr) -> Option<BoundsOfCondition> {
+    let range = TimeRange::of_between(call.function()?, call, Mark::Implied)
         .filter(|range| source.has(range.time))?;
     range.limits.iter().all(|limit| source.rel.can_wait_for(limit.at)).then_some(())?;
-    Some(Found { range: Some(range), bounds: Vec::new(), is_exact: true, subject: call })
+    let is_exact = source.is_always_there(range.time);
+    Some(BoundsOfCondition { range: Some(range), bounds: Vec::new(), is_exact, subject: call })
 }
 
 /// `(time, …) < (limit, …)`.
-fn of_row(source: &Source, row: &pg_sys::RowCompareExpr) -> Option<Found> {
+fn of_row(source: &TimeSource, row: &pg_sys::RowCompareExpr) -> Option<BoundsOfCondition> {
     // SAFETY: the parts of a live expression are live.
     let (left, right, operators) =
         unsafe { (Expr::of_list(row.largs), Expr::of_list(row.rargs), oids(row.opnos)) };
@@ -160,36 +171,53 @@ fn of_row(source: &Source, row: &pg_sys::RowCompareExpr) -> Option<Found> {
         if is_lower { (After, IS_LEAST, IS_GREATEST) } else { (Before, IS_GREATEST, IS_LEAST) };
     let (comparison, at, is_same) = reading.undo(own[0], strict, other[0])?;
     if by_key && is_same && !time.has_era() {
-        let (edge, past) = (range.limits[0], Limit { comparison, at, mark: Mark::Implied });
+        let (edge, past) = (range.limits[0], TimeLimit { comparison, at, mark: Mark::Implied });
         let start = range.bound(edge, false)?.extreme(inwards, other[1]);
         let start = range.bound(past, false)?.extreme(outwards, start);
         found.bounds.push(range.compare(edge, source.rel.fold(start)));
     }
-    Some(Found { is_exact: false, ..found })
+    Some(BoundsOfCondition { is_exact: false, ..found })
 }
 
 /// `time IN (…)` and `time = ANY (…)`.
-fn of_list(source: &Source, condition: Expr) -> Option<Found> {
+fn of_list(source: &TimeSource, condition: Expr) -> Option<BoundsOfCondition> {
     let test = condition.get::<pg_sys::ScalarArrayOpExpr>().filter(|test| test.useOr)?;
     let &[subject, list] = condition.arguments() else { return None };
     let reading = source.reading(subject)?;
     (strategy_of(test.opno)? == BTEqualStrategyNumber).then_some(())?;
-    let arm = |element| {
-        pgrx::check_for_interrupts!();
-        of_comparison(source, &reading, subject, BTEqualStrategyNumber, element)?.range?.on_key()
+    let range = |strategy, value| of_comparison(source, &reading, subject, strategy, value)?.range;
+
+    let values = list.elements(LONGEST_LIST)?;
+    let most = source.allowance.take(source.rel, values.len());
+    let runs = if most == values.len() {
+        values.into_iter().map(|value| (value, value)).collect()
+    } else {
+        // Where the clocks change, local times are in another order than their moments.
+        let has_zone = |time: Expr| time.is_of(pg_sys::TIMESTAMPTZOID);
+        (has_zone(values[0]) == has_zone(subject)).then_some(())?;
+        runs(source.rel, &values, most, &|strategy, value| range(strategy, value)?.on_key())?
     };
-    any_of(list.elements(LONGEST_LIST)?.into_iter().map(arm).collect::<Option<_>>()?, subject)
+    let arm = |(first, last): (Expr, Expr)| {
+        pgrx::check_for_interrupts!();
+        if first == last {
+            return range(BTEqualStrategyNumber, first)?.on_key();
+        }
+        let mut run = range(BTGreaterEqualStrategyNumber, first)?;
+        run.limits.extend(range(BTLessEqualStrategyNumber, last)?.limits);
+        run.on_key()
+    };
+    any_of(runs.into_iter().map(arm).collect::<Option<_>>()?, subject)
 }
 
-fn of_null_test(source: &Source, test: Expr) -> Option<Found> {
+fn of_null_test(source: &TimeSource, test: Expr) -> Option<BoundsOfCondition> {
     let (subject, kind) = (test.arguments()[0], test.get::<pg_sys::NullTest>()?.nulltesttype);
     let reading = source.reading(subject)?;
     let is_exact = reading.keeps_order() && source.is_always_there(reading.time);
     let bounds = vec![reading.time.key.tested(kind, Mark::Implied)];
-    is_exact.then_some(Found { range: None, bounds, is_exact, subject })
+    is_exact.then_some(BoundsOfCondition { range: None, bounds, is_exact, subject })
 }
 
-fn of_is_true(source: &Source, test: Expr) -> Option<Found> {
+fn of_is_true(source: &TimeSource, test: Expr) -> Option<BoundsOfCondition> {
     (test.get::<pg_sys::BooleanTest>()?.booltesttype == pg_sys::BoolTestType::IS_TRUE)
         .then_some(())?;
     // A `_between` with constant bounds has already been turned into comparisons.
@@ -207,12 +235,18 @@ fn of_is_true(source: &Source, test: Expr) -> Option<Found> {
         .chain(expanded.map(|part| part.with(&lent)))
         .collect();
     let is_exact = all.iter().map(|implied| implied.replaces.len()).sum::<usize>() == parts.len();
-    (!bounds.is_empty()).then_some(Found { range: None, bounds, is_exact, subject: test })
+    (!bounds.is_empty()).then_some(BoundsOfCondition {
+        range: None,
+        bounds,
+        is_exact,
+        subject: test,
+    })
 }
 
 /// An OR, whose arms keep what they say about other things, since other indexes may serve that.
-fn of_or(source: &Source, condition: Expr) -> Option<Found> {
+fn of_or(source: &TimeSource, condition: Expr) -> Option<BoundsOfCondition> {
     let arms = condition.operands(OR_EXPR)?;
+    (source.allowance.take(source.rel, arms.len()) == arms.len()).then_some(())?;
     let found = |(place, arm): (usize, &Expr)| {
         Some((place, of_parts(source, arm.parts(AND_EXPR)))).filter(|(_, all)| !all.is_empty())
     };
@@ -234,7 +268,7 @@ fn of_or(source: &Source, condition: Expr) -> Option<Found> {
 
 /// The bounds that hold for all `arms`, such as those of "the page before this row". An OR cannot
 /// start a scan in order, and these can.
-fn around(source: &Source, arms: &[Vec<Expr>]) -> Vec<Expr> {
+fn around(source: &TimeSource, arms: &[Vec<Expr>]) -> Vec<Expr> {
     let operator = |bound: Expr| {
         bound.mark().filter(|&mark| mark != Mark::Between)?;
         Some((bound.get::<pg_sys::OpExpr>()?.opno, bound.arguments()[0]))
@@ -252,15 +286,20 @@ fn around(source: &Source, arms: &[Vec<Expr>]) -> Vec<Expr> {
     arms[0].iter().filter_map(widened).collect()
 }
 
-fn of_parts(source: &Source, parts: &[Expr]) -> Vec<Implied> {
-    // SAFETY: only raises the server's error if the conditions nest too deeply.
-    unsafe { pg_sys::check_stack_depth() };
+fn of_parts(source: &TimeSource, parts: &[Expr]) -> Vec<ImpliedBounds> {
     pgrx::check_for_interrupts!();
     implied(source, parts.iter().copied(), &|_, _| true)
 }
 
-fn any_of(arms: Vec<Vec<Expr>>, subject: Expr) -> Option<Found> {
+/// Whether its ANDs, ORs and tests for truth nest no more than these `levels`.
+fn nests_within(condition: Expr, levels: u8) -> bool {
+    let tested = condition.get::<pg_sys::BooleanTest>().map(|_| condition.arguments());
+    let parts = condition.operands(OR_EXPR).or(condition.operands(AND_EXPR)).or(tested);
+    parts.is_none_or(|parts| levels > 0 && parts.iter().all(|&part| nests_within(part, levels - 1)))
+}
+
+fn any_of(arms: Vec<Vec<Expr>>, subject: Expr) -> Option<BoundsOfCondition> {
     let arms: Vec<_> = arms.iter().map(|arm| Expr::all(arm)).collect();
     let bounds = (!arms.is_empty()).then(|| Expr::any(&arms).flattened())?.parts(AND_EXPR).to_vec();
-    Some(Found { range: None, bounds, is_exact: false, subject })
+    Some(BoundsOfCondition { range: None, bounds, is_exact: false, subject })
 }

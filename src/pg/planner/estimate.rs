@@ -3,7 +3,7 @@
 use pgrx::pg_sys::BoolExprType::OR_EXPR;
 use pgrx::pg_sys::{self, ParamPathInfo, Path};
 
-use super::bounds::Bounds;
+use super::bounds::BoundClauses;
 use super::clause::Clause;
 use super::rel::Rel;
 use super::time::about;
@@ -13,19 +13,19 @@ use crate::pg::catalog::tree::{allocate, items, list_of};
 /// Bounds that come from `now()`, each with a copy that has about its value at this moment. The
 /// server estimates the copy far sooner, but no plan may test it.
 #[derive(Default)]
-pub struct Guesses(Vec<(Clause, Clause)>);
+pub struct GuessedBounds(Vec<(Clause, Clause)>);
 
-impl Guesses {
+impl GuessedBounds {
     pub fn of(&self, clause: Clause) -> Option<Clause> {
         self.0.iter().find(|(bound, _)| *bound == clause).map(|&(_, guess)| guess)
     }
 }
 
 /// Makes the estimates of a table's conditions and of their `bounds` agree.
-pub fn reconcile(rel: Rel, bounds: &[Bounds]) -> Guesses {
+pub fn reconcile(rel: Rel, bounds: &[BoundClauses]) -> GuessedBounds {
     let (known, unknown): (Vec<_>, Vec<_>) =
         bounds.iter().partition(|found| has_statistics(rel, found.subject));
-    for Bounds { sources, clauses, .. } in known {
+    for BoundClauses { sources, clauses, .. } in known {
         // The server cannot tell how far apart two UUIDs are, as it can for two times.
         if clauses.iter().all(|clause| clause.condition().operands(OR_EXPR).is_none()) {
             let shares = std::iter::once(share_of(rel, sources.iter().copied()))
@@ -35,7 +35,7 @@ pub fn reconcile(rel: Rel, bounds: &[Bounds]) -> Guesses {
             }
         }
     }
-    let mut guesses = Guesses::default();
+    let mut guesses = GuessedBounds::default();
     if !unknown.is_empty() {
         let is_other =
             |clause: &&Clause| unknown.iter().all(|found| !found.sources.contains(clause));
@@ -65,10 +65,10 @@ fn guess(rel: Rel, clause: Clause) -> Option<Clause> {
     unsafe {
         let (operator, args) = (comparison.opno, list_of([key.node(), bound.node()]));
         let share =
-            pg_sys::restriction_selectivity(rel.root, operator, args, pg_sys::InvalidOid, 0);
-        let noted = *clause.passed_by(share).0;
+            pg_sys::restriction_selectivity(rel.root(), operator, args, pg_sys::InvalidOid, 0);
+        let noted = *clause.passed_by(share).node();
         let clause = allocate(pg_sys::OpExpr { args, ..comparison }).cast();
-        Some(Clause(allocate(pg_sys::RestrictInfo { clause, ..noted })))
+        Some(Clause::of(allocate(pg_sys::RestrictInfo { clause, ..noted })))
     }
 }
 
@@ -78,7 +78,7 @@ fn has_statistics(rel: Rel, expr: Expr) -> bool {
     expr.bare().get::<pg_sys::Var>().is_some()
         || rel.may_know_expressions()
             && unsafe {
-                pg_sys::examine_variable(rel.root, expr.node(), 0, &mut found);
+                pg_sys::examine_variable(rel.root(), expr.node(), 0, &mut found);
                 let release = found.freefunc.filter(|_| !found.statsTuple.is_null());
                 release
                     .map(|release| pg_sys::ffi::pg_guard_ffi_boundary(|| release(found.statsTuple)))
@@ -89,17 +89,17 @@ fn has_statistics(rel: Rel, expr: Expr) -> bool {
 fn share_of(rel: Rel, clauses: impl Iterator<Item = Clause>) -> f64 {
     let (list, join) = (Clause::list(clauses), pg_sys::JoinType::JOIN_INNER);
     // SAFETY: the function takes any clauses of this query.
-    unsafe { pg_sys::clauselist_selectivity(rel.root, list, 0, join, std::ptr::null_mut()) }
+    unsafe { pg_sys::clauselist_selectivity(rel.root(), list, 0, join, std::ptr::null_mut()) }
 }
 
 /// Corrects the number of rows in a table's result, in its paths so far, and in its parents.
 fn count_anew(rel: Rel, share: f64) {
     // SAFETY: all of these are live, and only numbers change.
     unsafe {
-        let (info, rows) = (rel.info, pg_sys::clamp_row_est((*rel.info).tuples * share));
+        let (info, rows) = (rel.info(), pg_sys::clamp_row_est((*rel.info()).tuples * share));
         let (more, factor) = (rows - (*info).rows, rows / (*info).rows);
         for holder in rel.ancestors().chain([rel]) {
-            (*holder.info).rows = pg_sys::clamp_row_est((*holder.info).rows + more);
+            (*holder.info()).rows = pg_sys::clamp_row_est((*holder.info()).rows + more);
         }
         for &path in items::<Path>((*info).pathlist).iter().chain(items((*info).partial_pathlist)) {
             (*path).rows = pg_sys::clamp_row_est((*path).rows * factor);

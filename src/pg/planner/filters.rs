@@ -16,7 +16,7 @@ pub fn filters_of(rel: Rel) -> Vec<Expr> {
         for &policy in items(rel.entry().securityQuals) {
             found.extend(Expr::of_list(policy));
         }
-        collect((*(*rel.root).parse).jointree.cast(), rel.place(), &mut found);
+        collect((*(*rel.root()).parse).jointree.cast(), rel.place(), &mut found);
     }
     found.retain(|&filter| rel.yields(filter));
     found

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, Oid};
 
-use super::kinds::{KINDS, Kind};
+use super::kinds::{IdKind, KINDS};
 use crate::pg::catalog::cache::Cache;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::routine::Routine;
@@ -12,56 +12,60 @@ use crate::pg::catalog::signature::{self, padded};
 
 /// What a function tells about the key that is its first argument.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Time(&'static Kind),
-    Between(&'static Kind),
+pub enum FunctionRole {
+    Time(&'static IdKind),
+    Between(&'static IdKind),
     /// The time of a UUID of any version.
     AnyUuidTime,
     UuidVersion,
     Prefix,
 }
 
-static ROLES: Cache<u32, Option<Role>> = Cache::new();
+static ROLES: Cache<u32, Option<FunctionRole>> = Cache::new();
 /// By the address of the name, which is quicker to compare.
 static HELPERS: Cache<(usize, [u32; 4]), Option<Oid>> = Cache::new();
 static OPERATORS: Cache<(u32, u32), Oid> = Cache::new();
 
 /// For when any function has changed.
 pub fn forget() {
-    ROLES.forget_all(|_| true);
-    HELPERS.forget_all(|_| true);
-    OPERATORS.forget_all(|_| true);
+    ROLES.forget_all();
+    HELPERS.forget_all();
+    OPERATORS.forget_all();
     signature::forget();
 }
 
 /// The role of the function that `call` calls.
 #[inline]
-pub fn role_of(call: Expr) -> Option<Role> {
+pub fn role_of(call: Expr) -> Option<FunctionRole> {
     role(call.get::<pg_sys::FuncExpr>()?.funcid)
 }
 
 #[inline]
-pub fn role(function: Oid) -> Option<Role> {
+pub fn role(function: Oid) -> Option<FunctionRole> {
     const UUID_EXTRACT_TIMESTAMP: u32 = 6342;
     const UUID_EXTRACT_VERSION: u32 = 6343;
     match function.to_u32() {
-        UUID_EXTRACT_TIMESTAMP if pg_sys::PG_MAJORVERSION_NUM >= 18 => Some(Role::AnyUuidTime),
-        UUID_EXTRACT_VERSION if pg_sys::PG_MAJORVERSION_NUM >= 17 => Some(Role::UuidVersion),
+        UUID_EXTRACT_TIMESTAMP if pg_sys::PG_MAJORVERSION_NUM >= 18 => {
+            Some(FunctionRole::AnyUuidTime)
+        }
+        UUID_EXTRACT_VERSION if pg_sys::PG_MAJORVERSION_NUM >= 17 => {
+            Some(FunctionRole::UuidVersion)
+        }
         ..pg_sys::FirstNormalObjectId => None,
         number => ROLES.get(number, || role_named(Routine::find(function)?.exported_as()?)),
     }
 }
 
-fn role_named(name: &[u8]) -> Option<Role> {
-    let of_kind = |kind: &'static Kind| {
+fn role_named(name: &[u8]) -> Option<FunctionRole> {
+    let of_kind = |kind: &'static IdKind| {
         (kind.extractor == name)
-            .then_some(Role::Time(kind))
-            .or((kind.between == name).then_some(Role::Between(kind)))
+            .then_some(FunctionRole::Time(kind))
+            .or((kind.between == name).then_some(FunctionRole::Between(kind)))
     };
     match name {
-        b"uuid_timestamp" => Some(Role::AnyUuidTime),
-        b"uuid_version" => Some(Role::UuidVersion),
-        b"typeid_type" => Some(Role::Prefix),
+        b"uuid_timestamp" => Some(FunctionRole::AnyUuidTime),
+        b"uuid_version" => Some(FunctionRole::UuidVersion),
+        b"typeid_type" => Some(FunctionRole::Prefix),
         _ => KINDS.iter().find_map(of_kind),
     }
 }

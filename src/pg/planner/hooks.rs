@@ -6,12 +6,12 @@ use std::ffi::c_void;
 use pg_sys::{build_simple_rel_hook as table_hook, build_simple_rel_hook_type as TableHook};
 #[cfg(not(feature = "pg19"))]
 use pg_sys::{get_relation_info_hook as table_hook, get_relation_info_hook_type as TableHook};
-use pgrx::pg_guard;
 use pgrx::pg_sys::ffi::pg_guard_ffi_boundary;
 use pgrx::pg_sys::{self, Datum, Oid, PlannerInfo, RangeTblEntry, RelOptInfo, UpperRelationKind};
 
 use super::rel::Rel;
-use super::{functions, order, paths, promises, pruning, stored};
+use super::{functions, guard_age, order, paths, promises, pruning, stored};
+use crate::pg::catalog::keys;
 use crate::pg::catalog::routine::CacheId;
 use crate::pg::fmgr::call::guarded;
 use crate::pg::local::Local;
@@ -85,6 +85,7 @@ unsafe extern "C-unwind" fn paths_built(
             if rel.is_partitioned() {
                 order::append_in_order(rel);
             } else if !has_children && rel.is_read_whole() {
+                guard_age::guard(rel);
                 paths::offer(rel);
             }
             if let Some(next) = NEXT_PATHS.get() {
@@ -126,15 +127,15 @@ unsafe extern "C-unwind" fn joins_planned(
     }
 }
 
-#[pg_guard]
 unsafe extern "C-unwind" fn table_changed(_context: Datum, table: Oid) {
     let table = (table != pg_sys::InvalidOid).then_some(table);
     stored::forget(table);
     promises::forget(table);
+    keys::forget(table);
 }
 
-#[pg_guard]
 unsafe extern "C-unwind" fn function_changed(_context: Datum, _cache: CacheId, _hash: u32) {
     functions::forget();
     stored::forget(None);
+    keys::forget(None);
 }

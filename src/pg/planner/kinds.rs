@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 /// What the planner needs to know about a kind of ID.
 #[derive(PartialEq)]
-pub struct Kind {
+pub struct IdKind {
     /// The Rust functions behind its `X_timestamp`, and behind its `_between`.
     pub extractor: &'static [u8],
     pub between: &'static [u8],
@@ -16,17 +16,21 @@ pub struct Kind {
     pub has_prefix: bool,
 }
 
-pub const UUID_V7: Kind =
-    Kind { has_strays: true, ..kind(b"uuidv7_timestamp", b"uuidv7_within", c"uuidv7_bound") };
+pub const UUID_V7: IdKind =
+    IdKind { has_strays: true, ..kind(b"uuidv7_timestamp", b"uuidv7_within", c"uuidv7_bound") };
 
-pub static KINDS: [Kind; 5] = [
+pub static KINDS: [IdKind; 5] = [
     kind(b"flake_timestamp", b"flake_within", c"flake_bound"),
     UUID_V7,
     kind(b"objectid_timestamp", b"objectid_within", c"objectid_bound"),
     kind(b"ulid_time", b"ulid_between", c"ulid_bound"),
-    Kind { has_strays: true, has_prefix: true, ..kind(b"typeid_timestamp", b"", c"typeid_bound") },
+    IdKind {
+        has_strays: true,
+        has_prefix: true,
+        ..kind(b"typeid_timestamp", b"", c"typeid_bound")
+    },
 ];
 
-const fn kind(extractor: &'static [u8], between: &'static [u8], bound: &'static CStr) -> Kind {
-    Kind { extractor, between, bound, has_strays: false, has_prefix: false }
+const fn kind(extractor: &'static [u8], between: &'static [u8], bound: &'static CStr) -> IdKind {
+    IdKind { extractor, between, bound, has_strays: false, has_prefix: false }
 }

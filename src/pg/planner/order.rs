@@ -1,21 +1,20 @@
 //! The times that a query sorts or joins by, and reading partitions in the order of one.
 
-use pgrx::pg_guard;
 use pgrx::pg_sys::{
     self, EquivalenceClass, EquivalenceMember, List, MemoryContext, Oid, PlannerInfo,
 };
 
 use super::rel::Rel;
-use super::source::Source;
-use super::time::{TIME_FAMILY, Time, is_time_type};
+use super::source::TimeSource;
+use super::time::{KeyTime, TIME_FAMILY, is_time_type};
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::tree::{allocate, inserted, items, list_of};
 use crate::pg::local::Local;
 
 /// An order that rows are in when they are in the order of a key.
 #[derive(Clone, Copy)]
-pub struct Order {
-    pub time: Time,
+pub struct TimeOrder {
+    pub time: KeyTime,
     /// The time as the query writes it, and the type that it is compared as.
     pub written: Expr,
     pub type_oid: Oid,
@@ -23,10 +22,10 @@ pub struct Order {
 
 /// The orders that the planner has a use for.
 #[inline]
-pub fn orders(source: &Source) -> Vec<Order> {
+pub fn orders(source: &TimeSource) -> Vec<TimeOrder> {
     let mut found = Vec::new();
     // SAFETY: the list holds the query's classes of equal expressions.
-    for &class in unsafe { items((*source.rel.root).eq_classes) } {
+    for &class in unsafe { items((*source.rel.root()).eq_classes) } {
         // SAFETY: as above.
         unsafe { add_orders(source, class, &mut found) };
     }
@@ -34,7 +33,11 @@ pub fn orders(source: &Source) -> Vec<Order> {
 }
 
 #[inline]
-unsafe fn add_orders(source: &Source, class: *mut EquivalenceClass, found: &mut Vec<Order>) {
+unsafe fn add_orders(
+    source: &TimeSource,
+    class: *mut EquivalenceClass,
+    found: &mut Vec<TimeOrder>,
+) {
     let rel = source.rel;
     // SAFETY: the caller passes one of the query's classes. None of this adds a member.
     unsafe {
@@ -54,20 +57,27 @@ unsafe fn add_orders(source: &Source, class: *mut EquivalenceClass, found: &mut 
         for &member in members.iter().filter(|&&member| rel.is_in((*member).em_relids)) {
             let (written, type_oid) = (Expr::new((*member).em_expr), (*member).em_datatype);
             let reading = source.reading(written).filter(|reading| source.is_in_order(reading));
-            found.extend(reading.map(|reading| Order { time: reading.time, written, type_oid }));
+            found.extend(reading.map(|reading| TimeOrder {
+                time: reading.time,
+                written,
+                type_oid,
+            }));
         }
     }
 }
 
 /// A partition key as it was before it was presented as `(time, key)`.
-struct Loan {
+struct LentPartitionKey {
     rel: Rel,
     memory: MemoryContext,
     scheme: pg_sys::PartitionScheme,
     expressions: [*mut *mut List; 2],
 }
 
-static LOANS: Local<Vec<Loan>> = Local::new(Vec::new());
+// SAFETY: it is written off when the memory that it points into goes.
+unsafe impl Send for LentPartitionKey {}
+
+static LOANS: Local<Vec<LentPartitionKey>> = Local::new(Vec::new());
 
 /// Adds paths that read a table's partitions one after another, if the query is sorted by the
 /// time of their key. The time alone will not do: one tick can lie in two partitions.
@@ -75,24 +85,24 @@ pub fn append_in_order(rel: Rel) {
     // SAFETY: the arrays have a place for each part of the key. The loan is paid back before
     // anything prunes partitions or joins them.
     unsafe {
-        let Some(&first) = items::<pg_sys::PathKey>((*rel.root).query_pathkeys).first() else {
+        let Some(&first) = items::<pg_sys::PathKey>((*rel.root()).query_pathkeys).first() else {
             return;
         };
         let live = || rel.partitions().filter(|partition| !partition.is_empty());
-        let wants = |time: Time| {
+        let wants = |time: KeyTime| {
             rel.range_keys().first() == Some(&time.key.bare())
-                && *(*(*rel.info).part_scheme).partopfamily == time.family()
+                && *(*(*rel.info()).part_scheme).partopfamily == time.family()
                 && live().nth(1).is_some()
         };
         let mut found = Vec::new();
-        add_orders(&Source::new(rel).wanting(&wants), (*first).pk_eclass, &mut found);
+        add_orders(&TimeSource::new(rel).wanting(&wants), (*first).pk_eclass, &mut found);
         let Some(order) = found.first() else { return };
 
-        let info = rel.info;
+        let info = rel.info();
         let (scheme, expressions) =
             ((*info).part_scheme, [(*info).partexprs, (*info).nullable_partexprs]);
         let (loan, count) = (
-            Loan { rel, memory: (*rel.root).planner_cxt, scheme, expressions },
+            LentPartitionKey { rel, memory: (*rel.root()).planner_cxt, scheme, expressions },
             (*scheme).partnatts as usize,
         );
         (*info).part_scheme = allocate(pg_sys::PartitionSchemeData {
@@ -107,13 +117,13 @@ pub fn append_in_order(rel: Rel) {
         (*info).partexprs = inserted(expressions[0], count, 0, names);
         (*info).nullable_partexprs = inserted(expressions[1], count, 0, std::ptr::null_mut());
         pg_sys::add_paths_to_append_rel(
-            rel.root,
+            rel.root(),
             info,
-            list_of(live().map(|partition| partition.info)),
+            list_of(live().map(|partition| partition.info())),
         );
 
         // The planner makes the paths of a query's only table anew, once it knows the output.
-        if pg_sys::bms_num_members((*rel.root).all_baserels) > 1 {
+        if pg_sys::bms_num_members((*rel.root()).all_baserels) > 1 {
             return loan.pay_back();
         }
         let callback = pg_sys::MemoryContextCallback {
@@ -137,24 +147,23 @@ pub unsafe fn restore(root: *mut PlannerInfo) {
     // SAFETY: a loan is written off when its memory goes, and none of this can reach the list.
     unsafe {
         (*LOANS.as_ptr()).retain(|loan| {
-            let is_due = loan.rel.root == root || (*loan.rel.root).parent_root == root;
+            let is_due = loan.rel.root() == root || (*loan.rel.root()).parent_root == root;
             is_due.then(|| loan.pay_back()).is_none()
         });
     }
 }
 
 /// Forgets the loans of a planning that has failed.
-#[pg_guard]
 unsafe extern "C-unwind" fn write_off(memory: *mut std::ffi::c_void) {
     let mut loans = LOANS.take();
     loans.retain(|loan| loan.memory != memory.cast());
     LOANS.set(loans);
 }
 
-impl Loan {
+impl LentPartitionKey {
     fn pay_back(&self) {
         // SAFETY: the relation is live, and these are the values that it had.
-        let info = unsafe { &mut *self.rel.info };
+        let info = unsafe { &mut *self.rel.info() };
         info.part_scheme = self.scheme;
         [info.partexprs, info.nullable_partexprs] = self.expressions;
     }

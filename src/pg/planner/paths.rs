@@ -4,47 +4,47 @@ use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, IndexOptInfo, ParamPathInfo, Path};
 
-use super::bounds::{Bounds, join_bounds, own_bounds};
+use super::bounds::{BoundClauses, join_bounds, own_bounds};
 use super::clause::{Clause, has_bound};
-use super::estimate::{Guesses, reconcile};
-use super::order::{Order, orders};
+use super::estimate::{GuessedBounds, reconcile};
+use super::order::{TimeOrder, orders};
 use super::rel::Rel;
-use super::source::Source;
-use super::standin::Standin;
-use super::stored::Stored;
+use super::source::TimeSource;
+use super::standin::StandinIndex;
+use super::stored::StoredTimeColumn;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::tree::{items, list_of};
 
 /// Adds the paths that an index on the time would give a table that has no children.
 #[inline]
 pub fn offer(rel: Rel) {
-    let source = Source::new(rel);
+    let source = TimeSource::new(rel);
     let (own, joins, orders) = (own_bounds(&source), join_bounds(&source), orders(&source));
     let has_no_time = own.is_empty() && joins.is_empty() && orders.is_empty();
     if !has_no_time && !rel.is_empty() {
-        Offer { rel, own, joins, orders }.make();
+        PathOffer { rel, own, joins, orders }.make();
     }
 }
 
-struct Offer {
+struct PathOffer {
     rel: Rel,
-    own: Vec<Bounds>,
+    own: Vec<BoundClauses>,
     joins: Vec<Clause>,
-    orders: Vec<Order>,
+    orders: Vec<TimeOrder>,
 }
 
-impl Offer {
+impl PathOffer {
     fn make(&self) {
         let rel = self.rel;
         if self.is_excluded() {
             // SAFETY: the planner looks for this after the hook.
-            return unsafe { pg_sys::mark_dummy_rel(rel.info) };
+            return unsafe { pg_sys::mark_dummy_rel(rel.info()) };
         }
         let guesses = reconcile(rel, &self.own);
         // Another extension that has replaced the scan may know of rows that no index does.
         // SAFETY: the list holds paths.
         let mut paths =
-            unsafe { items::<Path>((*rel.info).pathlist).iter().map(|&path| (*path).pathtype) };
+            unsafe { items::<Path>((*rel.info()).pathlist).iter().map(|&path| (*path).pathtype) };
         if paths.any(|kind| kind == pg_sys::NodeTag::T_CustomScan) {
             return;
         }
@@ -71,7 +71,7 @@ impl Offer {
 
     /// Does some `work` while the table's conditions include its bounds.
     fn with_bounds<T>(&self, work: impl FnOnce() -> T) -> T {
-        let info = self.rel.info;
+        let info = self.rel.info();
         // SAFETY: the lists are put back. After an error nothing reads them.
         unsafe {
             let before = ((*info).baserestrictinfo, (*info).joininfo);
@@ -86,18 +86,21 @@ impl Offer {
         }
     }
 
-    /// Whether it is a child whose `CHECK` contradicts the bounds.
+    /// Whether it is a table's child whose `CHECK` contradicts the bounds. Citus fails on a branch
+    /// of a UNION ALL that is left out.
     fn is_excluded(&self) -> bool {
-        let Rel { root, info } = self.rel;
-        let entry = std::ptr::from_ref(self.rel.entry()).cast_mut();
+        let is_inherited = |parent: Rel| parent.table().is_some() && !parent.is_partitioned();
         !self.own.is_empty()
-            && self.rel.parent().is_some_and(|parent| !parent.is_partitioned())
-            // SAFETY: all three are live, and the function only reads them.
-            && self.with_bounds(|| unsafe { pg_sys::relation_excluded_by_constraints(root, info, entry) })
+            && self.rel.parent().is_some_and(is_inherited)
+            && self.with_bounds(|| self.rel.is_excluded())
     }
 
     /// The copies of an `index` that serve a bound or an order.
-    unsafe fn standins(&self, index: *mut IndexOptInfo, guesses: &Guesses) -> Vec<Standin> {
+    unsafe fn standins(
+        &self,
+        index: *mut IndexOptInfo,
+        guesses: &GuessedBounds,
+    ) -> Vec<StandinIndex> {
         // SAFETY: the caller passes an index of the table's, whose arrays cover its key columns,
         // and keeps the guesses.
         unsafe {
@@ -109,7 +112,7 @@ impl Offer {
             let is_on_key = |bound: Expr| place_of(bound.arguments()[0]).is_some();
             let mut has_bounds =
                 self.lent().any(|clause| has_bound(clause.condition(), &is_on_key));
-            let sorted = |&order: &Order| {
+            let sorted = |&order: &TimeOrder| {
                 let place = place_of(order.time.key)? as usize;
                 let has_order = !real.sortopfamily.is_null()
                     && *real.sortopfamily.add(place) == order.time.family();
@@ -125,7 +128,7 @@ impl Offer {
             if !has_bounds && orders.is_empty() {
                 return Vec::new();
             }
-            let plain = Standin::new(real, self.clauses_for(index), guesses);
+            let plain = StandinIndex::new(real, self.clauses_for(index), guesses);
             let sorted = orders.into_iter().map(|(place, order)| plain.sorted(place, order));
             has_bounds.then_some(plain).into_iter().chain(sorted).collect()
         }
@@ -137,7 +140,7 @@ impl Offer {
         // SAFETY: the caller passes an index of the table's, whose array covers all its columns.
         unsafe {
             let mut clauses = Clause::of_list((*index).indrestrictinfo).to_vec();
-            for Bounds { sources, replaces, clauses: bounds, .. } in &self.own {
+            for BoundClauses { sources, replaces, clauses: bounds, .. } in &self.own {
                 // An OR serves only a bitmap, and a bound that the index cannot use only costs time.
                 let is_of_use = |bound: &Clause| {
                     let key = bound.condition().arguments().first().copied();
@@ -160,7 +163,7 @@ impl Offer {
 
     /// The same `clause` without generated columns, if the `index` then has all that is needed.
     unsafe fn computed(&self, clause: Clause, index: *mut IndexOptInfo) -> Option<Clause> {
-        let (rel, all) = (self.rel, Stored::all_in(self.rel.table()?)?);
+        let (rel, all) = (self.rel, StoredTimeColumn::all_in(self.rel.table()?)?);
         // SAFETY: as in `clauses_for`. The new condition differs only in its operands.
         unsafe {
             let columns = std::slice::from_raw_parts((*index).indexkeys, (*index).ncolumns as _);
@@ -168,7 +171,7 @@ impl Offer {
                 part.get::<pg_sys::Var>()
                     .is_some_and(|column| !columns.contains(&column.varattno.into()))
             };
-            let output = Expr::of_list((*(*rel.info).reltarget).exprs);
+            let output = Expr::of_list((*(*rel.info()).reltarget).exprs);
             output.iter().all(|expr| !expr.contains(&is_missing)).then_some(())?;
             let condition = clause.condition().with(&|part| {
                 let column = part.get::<pg_sys::Var>().filter(|column| rel.has(column))?;
@@ -178,13 +181,13 @@ impl Offer {
                 Some(stored.expression.at(rel.place()))
             });
             (!condition.contains(&is_missing))
-                .then(|| Clause::new(rel.root, condition, Some(clause)))
+                .then(|| Clause::new(rel.root(), condition, Some(clause)))
         }
     }
 
     /// Runs the server's own builder of index paths on these `indexes`.
-    fn build(&self, indexes: impl Iterator<Item = *mut IndexOptInfo>, standins: &[Standin]) {
-        let Rel { root, info } = self.rel;
+    fn build(&self, indexes: impl Iterator<Item = *mut IndexOptInfo>, standins: &[StandinIndex]) {
+        let (root, info) = (self.rel.root(), self.rel.info());
         // SAFETY: every list is put back. The new paths compete only when their rows are right.
         unsafe {
             let before = ((*info).indexlist, (*info).pathlist, (*info).partial_pathlist);

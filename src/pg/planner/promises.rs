@@ -1,39 +1,39 @@
 //! What constraints and conditions promise about a key: its prefix, or its version.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use pgrx::pg_sys::BoolExprType::AND_EXPR;
 use pgrx::pg_sys::{self, Oid};
 
-use super::functions::{Role, role_of};
-use crate::pg::catalog::cache::{Cache, Kept};
+use super::functions::{FunctionRole, role_of};
+use crate::pg::catalog::cache::{Cache, CachedExpr};
 use crate::pg::catalog::constraints::{checks_of_domain, checks_of_table};
 use crate::pg::catalog::expr::Expr;
 
 /// A test that every row passes.
 #[derive(Clone, Copy)]
-pub struct Promise {
+pub struct PromisedTest {
     pub test: Expr,
     /// A `CHECK` lets a row pass for which its test is NULL.
     pub may_be_null: bool,
 }
 
-static CHECKS: Cache<u32, Rc<[Kept]>> = Cache::new();
+static CHECKS: Cache<u32, Arc<[CachedExpr]>> = Cache::new();
 
 /// For when a table has changed, or with `None` any table.
 pub fn forget(table: Option<Oid>) {
     match table {
         Some(table) => CHECKS.forget(&table.to_u32()),
-        None => CHECKS.forget_all(|_| true),
+        None => CHECKS.forget_all(),
     }
 }
 
-impl Promise {
+impl PromisedTest {
     /// Those of a table that is at `place` in a query.
     pub fn of_table(table: Oid, place: pg_sys::Index) -> Vec<Self> {
         let load = || {
             let is_of_use = |check: &Expr| check.contains(&|part| role_of(part).is_some());
-            checks_of_table(table).into_iter().filter(is_of_use).map(Kept::new).collect()
+            checks_of_table(table).into_iter().filter(is_of_use).map(CachedExpr::new).collect()
         };
         let checks = CHECKS.get(table.to_u32(), load);
         checks.iter().flat_map(|check| Self::of(check.at(place), true)).collect()
@@ -59,7 +59,7 @@ impl Promise {
 
     /// The constant in `typeid_prefix(key) = constant`.
     pub fn prefix_of(self, key: Expr) -> Option<Expr> {
-        let prefix = self.demanded(Role::Prefix, key, &[pg_sys::F_TEXTEQ])?;
+        let prefix = self.demanded(FunctionRole::Prefix, key, &[pg_sys::F_TEXTEQ])?;
         let collation = self.test.get::<pg_sys::OpExpr>()?.inputcollid;
         // SAFETY: a catalog lookup of the collation that every comparison of text has.
         unsafe { pg_sys::get_collation_isdeterministic(collation) }.then_some(prefix)
@@ -68,11 +68,11 @@ impl Promise {
     /// Whether it is `uuid_version(key) = 7`, which is NULL for a UUID that has no version.
     pub fn is_version_7(self, key: Expr) -> bool {
         let equalities = [pg_sys::F_INT4EQ, pg_sys::F_INT24EQ, pg_sys::F_INT42EQ];
-        self.demanded(Role::UuidVersion, key, &equalities).and_then(Expr::value) == Some(7)
+        self.demanded(FunctionRole::UuidVersion, key, &equalities).and_then(Expr::value) == Some(7)
     }
 
     /// The constant that one of the `equalities` demands of the `key`'s function of that `role`.
-    fn demanded(self, role: Role, key: Expr, equalities: &[u32]) -> Option<Expr> {
+    fn demanded(self, role: FunctionRole, key: Expr, equalities: &[u32]) -> Option<Expr> {
         self.test.function().filter(|function| equalities.contains(&function.to_u32()))?;
         let &[left, right] = self.test.arguments() else { return None };
         let (call, value) = if left.is_constant() { (right, left) } else { (left, right) };

@@ -10,8 +10,8 @@ use super::conditions::implied;
 use super::filters::filters_of;
 use super::kinds::UUID_V7;
 use super::rel::Rel;
-use super::source::Source;
-use super::time::Time;
+use super::source::TimeSource;
+use super::time::KeyTime;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::tree::items;
 
@@ -30,21 +30,32 @@ fn lend_to(rel: Rel, is_foreign: bool) {
     if rel.is_partitioned() && keys.is_empty() {
         return;
     }
-    let wants = |time: Time| match rel.is_partitioned() {
+    let wants = |time: KeyTime| match rel.is_partitioned() {
         true => keys.contains(&time.key.bare()),
         false => is_foreign || suits_chunks(time),
     };
-    let of_filters =
-        |filters: &[Expr]| bounds(&Source::new(rel).wanting(&wants).filtered_by(filters), filters);
-    // A child's conditions are about to be replaced by copies of its parent's.
-    let (holder, found) = match rel.parent() {
-        None => (rel, of_filters(&filters_of(rel))),
-        Some(parent) if parent.table().is_none() && can_hold_for_one(parent, rel) => {
-            (parent, of_filters(&translated(parent, rel)))
-        }
-        Some(parent) => (parent, bounds(&Source::new(parent), &conditions(parent.restrictions()))),
+    let of_filters = |filters: &[Expr]| {
+        bounds(&TimeSource::new(rel).wanting(&wants).filtered_by(filters), filters)
     };
-    add(holder, found.into_iter().filter(|&bound| is_constant(bound)));
+    // A child's conditions are about to be replaced by copies of its parent's.
+    let Some(parent) = rel.parent() else {
+        return add(rel, constant(of_filters(&filters_of(rel))));
+    };
+    let inherited = conditions(parent.restrictions());
+    if parent.table().is_some() || !can_hold_for_one(parent, rel) {
+        return add(parent, constant(bounds(&TimeSource::new(parent), &inherited)));
+    }
+    let translated: Vec<_> = inherited.into_iter().map(|filter| rel.translate(filter)).collect();
+    add(parent, constant(of_filters(&translated)));
+    // After the last table no hook takes them back, before the server looks for a contradiction.
+    // That would empty the whole UNION ALL, and not just this branch.
+    if parent.is_excluded() {
+        take_back(parent);
+    }
+}
+
+fn constant(bounds: Vec<Expr>) -> impl Iterator<Item = Expr> {
+    bounds.into_iter().filter(|&bound| is_constant(bound))
 }
 
 /// Whether a UNION ALL can hold bounds that are true of just this `branch`. No other branch may
@@ -52,32 +63,13 @@ fn lend_to(rel: Rel, is_foreign: bool) {
 fn can_hold_for_one(union: Rel, branch: Rel) -> bool {
     // SAFETY: the list has a link for each child, in the order in which they are looked up.
     unsafe {
-        let links = items::<pg_sys::AppendRelInfo>((*union.root).append_rel_list).iter();
+        let links = items::<pg_sys::AppendRelInfo>((*union.root()).append_rel_list).iter();
         let mut later = links.skip_while(|&&link| Some(link) != branch.link()).skip(1);
-        let next = later.find(|&&link| (*link).parent_relid == union.place());
-        let kind = next
-            .map(|&link| (**(*union.root).simple_rte_array.add((*link).child_relid as _)).rtekind);
-        // With this setting, bounds that contradict each other would empty the whole UNION ALL.
-        pg_sys::constraint_exclusion
-            != pg_sys::ConstraintExclusionType::CONSTRAINT_EXCLUSION_ON as i32
-            && kind.is_none_or(|kind| kind == pg_sys::RTEKind::RTE_RELATION)
-    }
-}
-
-/// The conditions on a `parent`, as they read for its `child`.
-fn translated(parent: Rel, child: Rel) -> Vec<Expr> {
-    let translate = |clause: &Clause| {
-        // SAFETY: the link is the one between these two. The function returns a copy.
-        Some(unsafe {
-            Expr::new(pg_sys::adjust_appendrel_attrs(
-                child.root,
-                clause.condition().node(),
-                1,
-                &mut child.link()?,
-            ))
+        later.find(|&&link| (*link).parent_relid == union.place()).is_none_or(|&next| {
+            let entry = *(*union.root()).simple_rte_array.add((*next).child_relid as _);
+            (*entry).rtekind == pg_sys::RTEKind::RTE_RELATION
         })
-    };
-    parent.restrictions().iter().filter_map(translate).collect()
+    }
 }
 
 /// Once a parent has its paths, takes its bounds back, and lends those that are known only when
@@ -85,7 +77,7 @@ fn translated(parent: Rel, child: Rel) -> Vec<Expr> {
 pub fn lend_for_run_time(rel: Rel) {
     take_back(rel);
     let wants = |time| is_of_use(rel, time);
-    let found = bounds(&Source::new(rel).wanting(&wants), &conditions(rel.restrictions()));
+    let found = bounds(&TimeSource::new(rel).wanting(&wants), &conditions(rel.restrictions()));
     add(rel, found.into_iter().filter(|&bound| !is_constant(bound)));
 }
 
@@ -93,19 +85,19 @@ pub fn lend_for_run_time(rel: Rel) {
 /// earlier, they would keep the planner from caching the loop's results.
 pub fn lend_for_loops(rel: Rel) {
     let wants = |time| is_of_use(rel, time);
-    let source = Source::new(rel).wanting(&wants);
+    let source = TimeSource::new(rel).wanting(&wants);
     // SAFETY: the list holds what the relation's paths take from other relations.
     unsafe {
-        for &outer in items::<pg_sys::ParamPathInfo>((*rel.info).ppilist) {
+        for &outer in items::<pg_sys::ParamPathInfo>((*rel.info()).ppilist) {
             let clauses = Clause::of_list((*outer).ppi_clauses);
             let found = bounds(&source, &conditions(clauses)).into_iter();
-            let lent = found.map(|bound| Clause::new(rel.root, bound, None));
+            let lent = found.map(|bound| Clause::new(rel.root(), bound, None));
             (*outer).ppi_clauses = Clause::list(clauses.iter().copied().chain(lent));
         }
     }
 }
 
-fn is_of_use(rel: Rel, time: Time) -> bool {
+fn is_of_use(rel: Rel, time: KeyTime) -> bool {
     if rel.is_partitioned() {
         rel.range_keys().contains(&time.key.bare()) || rel.partitions().any(Rel::is_partitioned)
     } else {
@@ -114,7 +106,7 @@ fn is_of_use(rel: Rel, time: Time) -> bool {
 }
 
 /// TimescaleDB refuses a bound on a `uuid` column that is not of version 7.
-fn suits_chunks(time: Time) -> bool {
+fn suits_chunks(time: KeyTime) -> bool {
     *time.kind == UUID_V7 || !time.key.is_of(pg_sys::UUIDOID)
 }
 
@@ -122,7 +114,7 @@ fn conditions(clauses: &[Clause]) -> Vec<Expr> {
     clauses.iter().map(|clause| clause.condition()).collect()
 }
 
-fn bounds(source: &Source, conditions: &[Expr]) -> Vec<Expr> {
+fn bounds(source: &TimeSource, conditions: &[Expr]) -> Vec<Expr> {
     let all = implied(source, conditions.iter().copied(), &|_, _| true).into_iter();
     all.flat_map(|implied| implied.bounds).filter(|&bound| has_bound(bound, &|_| true)).collect()
 }
@@ -133,7 +125,7 @@ fn is_constant(condition: Expr) -> bool {
 
 fn add(rel: Rel, bounds: impl Iterator<Item = Expr>) {
     // SAFETY: the bounds were made for this query. What they follow from is counted already.
-    let lend = |bound| unsafe { Clause::new(rel.root, bound, None) }.passed_by(1.0);
+    let lend = |bound| unsafe { Clause::new(rel.root(), bound, None) }.passed_by(1.0);
     let lent: Vec<_> = bounds.map(lend).collect();
     if !lent.is_empty() {
         rel.restrict(rel.restrictions().iter().copied().chain(lent));

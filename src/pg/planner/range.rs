@@ -5,18 +5,18 @@ use pgrx::pg_sys::BoolExprType::AND_EXPR;
 use pgrx::pg_sys::{BTGreaterEqualStrategyNumber, BTLessEqualStrategyNumber, Oid};
 
 use super::functions::call;
-use super::time::Time;
+use super::time::KeyTime;
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::fmgr::datum::Typed;
 
 /// The limits that a key's time must all keep.
-pub struct Range {
-    pub time: Time,
-    pub limits: Vec<Limit>,
+pub struct TimeRange {
+    pub time: KeyTime,
+    pub limits: Vec<TimeLimit>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Limit {
+pub struct TimeLimit {
     pub comparison: Comparison,
     /// A `timestamptz`.
     pub at: Expr,
@@ -24,14 +24,14 @@ pub struct Limit {
     pub mark: Mark,
 }
 
-impl Range {
+impl TimeRange {
     /// The range of a `_between`, given the arguments of this `call`.
     pub fn of_between(between: Oid, call: Expr, mark: Mark) -> Option<Self> {
-        let (time, arguments) = (Time::of_between(between, call)?, call.arguments());
+        let (time, arguments) = (KeyTime::of_between(between, call)?, call.arguments());
         let limits = [(Comparison::AtOrAfter, arguments[1]), (Comparison::Before, arguments[2])];
         Some(Self {
             time,
-            limits: limits.map(|(comparison, at)| Limit { comparison, at, mark }).into(),
+            limits: limits.map(|(comparison, at)| TimeLimit { comparison, at, mark }).into(),
         })
     }
 
@@ -58,8 +58,8 @@ impl Range {
     }
 
     /// The nearest key of the first or the second `era` that keeps a `limit`.
-    pub fn bound(&self, limit: Limit, era: bool) -> Option<Expr> {
-        let Time { kind, key, layout, prefix, .. } = self.time;
+    pub fn bound(&self, limit: TimeLimit, era: bool) -> Option<Expr> {
+        let KeyTime { kind, key, layout, prefix, .. } = self.time;
         // The commonest bound needs no call through the server.
         if let Some(((layout, _), at)) = layout.zip(limit.at.value()) {
             let bound = layout.bound(at, limit.comparison, era);
@@ -76,7 +76,7 @@ impl Range {
     }
 
     /// The condition that the key lies on the `limit`'s side of a `bound`.
-    pub fn compare(&self, limit: Limit, bound: Expr) -> Expr {
+    pub fn compare(&self, limit: TimeLimit, bound: Expr) -> Expr {
         let strategy = match limit.comparison.is_lower() {
             true => BTGreaterEqualStrategyNumber,
             false => BTLessEqualStrategyNumber,
@@ -85,7 +85,7 @@ impl Range {
     }
 
     /// Limits for the sides that have none, where values that are not of the era or prefix lie beyond.
-    fn open_ends(&self, era: bool) -> impl Iterator<Item = Limit> {
+    fn open_ends(&self, era: bool) -> impl Iterator<Item = TimeLimit> {
         let is_open = move |&(side, end): &(Comparison, UnixMicros)| {
             let last = || self.time.layout.and_then(|(layout, _)| layout.bound(end, side, era));
             self.limits.iter().all(|limit| limit.comparison.is_lower() != side.is_lower())
@@ -99,7 +99,11 @@ impl Range {
         ]
         .into_iter()
         .filter(is_open)
-        .map(move |(comparison, end)| Limit { comparison, at: Expr::constant(end), mark })
+        .map(move |(comparison, end)| TimeLimit {
+            comparison,
+            at: Expr::constant(end),
+            mark,
+        })
     }
 }
 

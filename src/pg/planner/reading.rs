@@ -4,17 +4,20 @@ use ids::{Comparison, Interval};
 use pgrx::pg_sys::{self, DATEOID, TIMESTAMPOID, TIMESTAMPTZOID};
 
 use super::functions::call;
-use super::time::Time;
+use super::time::KeyTime;
 use crate::pg::catalog::expr::Expr;
 
+/// How many calls around a time are undone. Each copies all that is inside it.
+const MOST_CALLS: u8 = 12;
+
 /// A time, and what is done to it.
-pub struct Reading {
-    pub time: Time,
-    steps: Vec<Step>,
+pub struct TimeReading {
+    pub time: KeyTime,
+    steps: Vec<ReadingStep>,
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum ReadingStep {
     /// To a `timestamp` in UTC.
     Utc,
     /// To the nearest multiple of twice these microseconds.
@@ -30,33 +33,38 @@ enum Step {
 }
 
 /// Finds the reading that a column holds.
-pub type Columns<'a> = &'a dyn Fn(&pg_sys::Var) -> Option<Reading>;
+pub type ColumnReadings<'a> = &'a dyn Fn(&pg_sys::Var) -> Option<TimeReading>;
 
-impl Reading {
+impl TimeReading {
     /// The reading that `expr` is.
     #[inline]
-    pub fn of(expr: Expr, columns: Columns) -> Option<Self> {
+    pub fn of(expr: Expr, columns: ColumnReadings) -> Option<Self> {
+        Self::within(MOST_CALLS, expr, columns)
+    }
+
+    #[inline]
+    fn within(calls: u8, expr: Expr, columns: ColumnReadings) -> Option<Self> {
         match expr.get::<pg_sys::Var>() {
             Some(column) => columns(column),
             None if expr.is_constant() => None,
-            None => Self::of_call(expr, columns),
+            None => Self::of_call(calls.checked_sub(1)?, expr, columns),
         }
     }
 
-    fn of_call(expr: Expr, columns: Columns) -> Option<Self> {
-        use Step::*;
+    fn of_call(calls: u8, expr: Expr, columns: ColumnReadings) -> Option<Self> {
+        use ReadingStep::*;
         use pg_sys::*;
 
         let arguments = expr.arguments();
         if expr.get::<RelabelType>().is_some() || expr.get::<CoerceToDomain>().is_some() {
-            return Self::of(arguments[0], columns);
+            return Self::within(calls, arguments[0], columns);
         }
         // The reading of one argument, if the others are the same for every row.
         let inner = |place: usize| {
             let is_fixed = |(i, other): (usize, &self::Expr)| {
                 i == place || other.is_constant() || !other.has_columns() && other.is_repeatable()
             };
-            Self::of(arguments[place], columns)
+            Self::within(calls, arguments[place], columns)
                 .filter(|_| arguments.iter().enumerate().all(is_fixed))
         };
         let day = || Trunc(self::Expr::constant("day"));
@@ -88,11 +96,11 @@ impl Reading {
             }
             F_TIMESTAMPTZ_MI_INTERVAL | F_TIMESTAMP_MI_INTERVAL => inner(0)?
                 .then([Shift(self::Expr::folded_call(F_INTERVAL_UM.into(), &arguments[1..]))]),
-            _ => Self { time: Time::of_extractor(expr)?, steps: Vec::new() },
+            _ => Self { time: KeyTime::of_extractor(expr)?, steps: Vec::new() },
         })
     }
 
-    fn then(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+    fn then(mut self, steps: impl IntoIterator<Item = ReadingStep>) -> Self {
         self.steps.extend(steps);
         self
     }
@@ -100,22 +108,34 @@ impl Reading {
     /// With this many digits of a second. Every tick starts on a whole millisecond.
     fn rounded(self, digits: i32) -> Option<Self> {
         let half = *[500_000, 50_000, 5_000, 500, 50, 5, 0].get(usize::try_from(digits).ok()?)?;
-        Some(if digits >= 3 && self.is_exact() { self } else { self.then([Step::Round(half)]) })
+        Some(if digits >= 3 && self.is_exact() {
+            self
+        } else {
+            self.then([ReadingStep::Round(half)])
+        })
     }
 
     /// Whether no two times read the same.
     fn is_exact(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step, Step::Utc))
+        self.steps.iter().all(|step| matches!(step, ReadingStep::Utc))
     }
 
     /// Whether a later time never reads as earlier, and none as NULL.
     pub fn keeps_order(&self) -> bool {
-        self.steps.iter().all(|step| matches!(step, Step::Utc | Step::Round(_)))
+        self.steps.iter().all(|step| matches!(step, ReadingStep::Utc | ReadingStep::Round(_)))
     }
 
     /// Whether it depends on the rules of a time zone, which can change.
     pub fn has_zone(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Local(_) | Step::Instant(_)))
+        self.steps
+            .iter()
+            .any(|step| matches!(step, ReadingStep::Local(_) | ReadingStep::Instant(_)))
+    }
+
+    /// Whether each unit and interval in it is a constant.
+    pub fn is_fixed(&self) -> bool {
+        let varies = |step: &ReadingStep| matches!(step, ReadingStep::Trunc(by) | ReadingStep::Shift(by) if !by.is_constant());
+        !self.steps.iter().any(varies)
     }
 
     /// Turns a `comparison` of this reading, as it is `written`, into one of the time itself.
@@ -132,12 +152,12 @@ impl Reading {
             }
             (TIMESTAMPTZOID, _) => (call(c"instant", &[limit])?, None),
             (_, DATEOID) => (call(c"midnight", &[limit])?, None),
-            (_, TIMESTAMPTZOID) => (limit, Some(Step::Instant(session_zone()))),
+            (_, TIMESTAMPTZOID) => (limit, Some(ReadingStep::Instant(session_zone()))),
             _ => return None,
         };
         for step in self.steps.iter().copied().chain(last).rev() {
             limit = step.undo(comparison, limit)?;
-            if !matches!(step, Step::Utc) {
+            if !matches!(step, ReadingStep::Utc) {
                 comparison = comparison.inclusive();
             }
         }
@@ -145,7 +165,7 @@ impl Reading {
     }
 }
 
-impl Step {
+impl ReadingStep {
     /// The limit on its input that follows from a `limit` on its result.
     fn undo(self, comparison: Comparison, limit: Expr) -> Option<Expr> {
         let operator = Expr::constant(comparison.operator());
@@ -159,8 +179,8 @@ impl Step {
                 Self::Shift(Expr::constant(Interval { micros, ..Interval::default() }))
                     .undo(comparison, limit)
             }
-            Self::Local(zone) => call(c"before_local", &[limit, operator, zone]),
-            Self::Instant(zone) => call(c"before_instant", &[limit, operator, zone]),
+            Self::Local(zone) => call(c"before_local", &[limit, operator, each_time(zone)]),
+            Self::Instant(zone) => call(c"before_instant", &[limit, operator, each_time(zone)]),
             Self::Trunc(unit) => call(c"before_trunc", &[limit, operator, unit]),
             Self::Shift(by) if limit.is_of(TIMESTAMPOID) => {
                 call(c"before_shift", &[limit, operator, by])
@@ -179,4 +199,17 @@ impl Step {
 /// A plan outlives a change of the setting, so it reads it each time that it runs.
 fn session_zone() -> Expr {
     Expr::call(pg_sys::F_CURRENT_SETTING_TEXT.into(), &[Expr::constant("TimeZone")])
+}
+
+/// What an abbreviation such as `CST` means depends on settings. So it goes through a function that
+/// changes nothing, but that the planner cannot run ahead of time.
+fn each_time(zone: Expr) -> Expr {
+    // Before PostgreSQL 18 only a list of abbreviations decides, and all agree on this one.
+    let is_fixed =
+        |name: &[u8]| pg_sys::PG_MAJORVERSION_NUM < 18 && name.eq_ignore_ascii_case(b"UTC");
+    let may_vary = |name: &[u8]| !name.iter().any(|byte| b"/%".contains(byte)) && !is_fixed(name);
+    match zone.text().is_some_and(may_vary) {
+        true => Expr::call(pg_sys::F_FORMAT_TEXT.into(), &[zone]),
+        false => zone,
+    }
 }

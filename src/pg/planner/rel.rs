@@ -7,19 +7,34 @@ use super::time::about;
 use crate::pg::catalog::expr::Expr;
 use crate::pg::catalog::tree::items;
 
-/// The server's state for a table or a UNION ALL, behind an interface that is safe while
-/// planning lasts.
+/// The server's state for a table or a UNION ALL. Like an [`Expr`], it cannot outlive the call of
+/// the hook that made it.
 #[derive(Clone, Copy)]
 pub struct Rel {
-    pub(super) root: *mut PlannerInfo,
-    pub(super) info: *mut RelOptInfo,
+    root: *mut PlannerInfo,
+    info: *mut RelOptInfo,
 }
 
 impl Rel {
     /// # Safety
-    /// Both must be the planner's state, for no join, and outlive every use of the result.
+    /// Both must be the planner's state, for no join, and live until the hook returns.
     pub unsafe fn new(root: *mut PlannerInfo, info: *mut RelOptInfo) -> Self {
         Self { root, info }
+    }
+
+    pub fn root(self) -> *mut PlannerInfo {
+        self.root
+    }
+
+    pub fn info(self) -> *mut RelOptInfo {
+        self.info
+    }
+
+    /// About how many tables the query reads, if some have a parent. Otherwise 1.
+    pub fn tables_in_query(self) -> usize {
+        // SAFETY: it is live.
+        let root = unsafe { &*self.root };
+        if root.append_rel_list.is_null() { 1 } else { root.simple_rel_array_size as usize }
     }
 
     /// Its place in the query's list of relations.
@@ -74,6 +89,26 @@ impl Rel {
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |rel| rel.parent())
+    }
+
+    /// An expression of its parent's, as it reads for this relation.
+    pub fn translate(self, expr: Expr) -> Expr {
+        // SAFETY: the link is this relation's own. The function returns a copy.
+        self.link().map_or(expr, |mut link| unsafe {
+            Expr::new(pg_sys::adjust_appendrel_attrs(self.root, expr.node(), 1, &mut link))
+        })
+    }
+
+    /// The same for an expression of its topmost ancestor's.
+    pub fn inherit(self, expr: Expr) -> Expr {
+        self.parent().map_or(expr, |parent| self.translate(parent.inherit(expr)))
+    }
+
+    /// Whether the server would find that its conditions contradict each other, or its constraints.
+    pub fn is_excluded(self) -> bool {
+        let entry = std::ptr::from_ref(self.entry()).cast_mut();
+        // SAFETY: all three are live, and the function only reads them.
+        unsafe { pg_sys::relation_excluded_by_constraints(self.root, self.info, entry) }
     }
 
     pub fn is_partitioned(self) -> bool {
@@ -181,6 +216,12 @@ impl Rel {
     pub fn depend_on_type(self, type_oid: Oid) {
         // SAFETY: only adds to a list of the state's.
         unsafe { pg_sys::record_plan_type_dependency(self.root, type_oid) }
+    }
+
+    /// Has the plan made anew when this function changes.
+    pub fn depend_on_function(self, function: Oid) {
+        // SAFETY: only adds to a list of the state's.
+        unsafe { pg_sys::record_plan_function_dependency(self.root, function) }
     }
 
     /// Has the plan made anew when one of these tables changes. None of them is locked.

@@ -1,35 +1,43 @@
 //! Which expressions are times of one relation's keys, and what can be relied on about those.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use pgrx::pg_sys::{self, AttrNumber};
 
-use super::promises::Promise;
-use super::reading::Reading;
+use super::lists::RangeAllowance;
+use super::promises::PromisedTest;
+use super::reading::TimeReading;
 use super::rel::Rel;
-use super::stored::Stored;
-use super::time::{Time, is_time_type, strategy_of};
+use super::stored::StoredTimeColumn;
+use super::time::{KeyTime, is_time_type, strategy_of};
 use crate::pg::catalog::expr::Expr;
 use crate::pg::settings;
 
 /// A relation as a source of times.
-pub struct Source<'a> {
+pub struct TimeSource<'a> {
     pub rel: Rel,
     /// Tells the times that are of use.
-    wants: &'a dyn Fn(Time) -> bool,
+    wants: &'a dyn Fn(KeyTime) -> bool,
     /// The conditions on the relation, if the planner has not handed them out yet.
     filters: Option<&'a [Expr]>,
     /// The last column on whose family the plan was made to depend.
     relied_on: Cell<AttrNumber>,
+    pub allowance: RangeAllowance,
 }
 
-impl<'a> Source<'a> {
+impl<'a> TimeSource<'a> {
     pub fn new(rel: Rel) -> Self {
-        Self { rel, wants: &|_| true, filters: None, relied_on: Cell::new(0) }
+        Self {
+            rel,
+            wants: &|_| true,
+            filters: None,
+            relied_on: Cell::new(0),
+            allowance: RangeAllowance::default(),
+        }
     }
 
-    pub fn wanting(self, wants: &'a dyn Fn(Time) -> bool) -> Self {
+    pub fn wanting(self, wants: &'a dyn Fn(KeyTime) -> bool) -> Self {
         Self { wants, ..self }
     }
 
@@ -39,9 +47,9 @@ impl<'a> Source<'a> {
 
     /// The reading that `expr` is, if its key is of this relation and rises with the time.
     #[inline]
-    pub fn reading(&self, expr: Expr) -> Option<Reading> {
+    pub fn reading(&self, expr: Expr) -> Option<TimeReading> {
         settings::rewrites_time_queries().then_some(())?;
-        self.vetted(Reading::of(expr, &|column| self.stored(column))?)
+        self.vetted(TimeReading::of(expr, &|column| self.stored(column))?)
     }
 
     /// Whether a `condition` clearly has no time in it, as most have none.
@@ -54,7 +62,7 @@ impl<'a> Source<'a> {
         condition.get::<pg_sys::OpExpr>().is_some() && condition.arguments().iter().all(is_plain)
     }
 
-    fn vetted(&self, mut reading: Reading) -> Option<Reading> {
+    fn vetted(&self, mut reading: TimeReading) -> Option<TimeReading> {
         let time = &mut reading.time;
         self.has(*time).then_some(())?;
         if time.kind.has_prefix {
@@ -65,40 +73,42 @@ impl<'a> Source<'a> {
     }
 
     /// Whether the `time`'s key is of this relation, and of use.
-    pub fn has(&self, time: Time) -> bool {
+    pub fn has(&self, time: KeyTime) -> bool {
         self.rel.yields(time.key) && (self.wants)(time)
     }
 
     /// What a generated column holds, in this table and in all its children.
-    fn stored(&self, column: &pg_sys::Var) -> Option<Reading> {
+    fn stored(&self, column: &pg_sys::Var) -> Option<TimeReading> {
         let all = self.stored_beside(column)?;
         self.held_by(all.iter().find(|stored| stored.column == column.varattno)?)
     }
 
     /// The table's generated times, if this `column` could be one of them.
     #[inline(always)]
-    fn stored_beside(&self, column: &pg_sys::Var) -> Option<Rc<[Stored]>> {
+    fn stored_beside(&self, column: &pg_sys::Var) -> Option<Arc<[StoredTimeColumn]>> {
         let may_be_domain = column.vartype.to_u32() >= pg_sys::FirstNormalObjectId;
         ((is_time_type(column.vartype) || may_be_domain) && self.rel.has(column)).then_some(())?;
         settings::rewrites_time_queries().then_some(())?;
-        Stored::all_in(self.rel.table()?)
+        StoredTimeColumn::all_in(self.rel.table()?)
     }
 
-    fn held_by(&self, stored: &Stored) -> Option<Reading> {
+    fn held_by(&self, stored: &StoredTimeColumn) -> Option<TimeReading> {
         let reading =
             stored.reading(self.rel.place()).filter(|reading| (self.wants)(reading.time))?;
+        stored.functions.iter().for_each(|&function| self.rel.depend_on_function(function));
         if self.rel.has_children() {
             let family = Some(stored.family(self.rel.table()?)).filter(|family| family.agrees)?;
             if self.relied_on.replace(stored.column) != stored.column {
                 self.rel.depend_on_tables(&family.members);
+                family.functions.iter().for_each(|&function| self.rel.depend_on_function(function));
             }
         }
         Some(reading)
     }
 
     /// Whether every key in the table, other than NULL, has this `time`.
-    pub fn is_always_there(&self, time: Time) -> bool {
-        let is_required = |stored: &Stored| {
+    pub fn is_always_there(&self, time: KeyTime) -> bool {
+        let is_required = |stored: &StoredTimeColumn| {
             stored.is_required
                 && self.held_by(stored).is_some_and(|own| self.proves(own.time, time))
         };
@@ -106,20 +116,20 @@ impl<'a> Source<'a> {
             || self
                 .rel
                 .table()
-                .and_then(Stored::all_in)
+                .and_then(StoredTimeColumn::all_in)
                 .is_some_and(|all| all.iter().any(is_required))
             || self.constraints(time).any(|promise| self.demands(promise, time))
     }
 
     /// Whether each key in the table that has the time `known` has this `time`.
-    fn proves(&self, known: Time, time: Time) -> bool {
+    fn proves(&self, known: KeyTime, time: KeyTime) -> bool {
         known == time
             && (!known.reads_any_version
                 || self.constraints(time).any(|check| check.is_version_7(time.key)))
     }
 
     /// Whether rows that are sorted by the key are sorted by the `reading`, once they are filtered.
-    pub fn is_in_order(&self, reading: &Reading) -> bool {
+    pub fn is_in_order(&self, reading: &TimeReading) -> bool {
         let time = reading.time;
         reading.keeps_order()
             && !time.has_era()
@@ -127,8 +137,8 @@ impl<'a> Source<'a> {
     }
 
     /// Whether no key without this `time` keeps a `promise`.
-    fn demands(&self, promise: Promise, time: Time) -> bool {
-        let Promise { test, may_be_null } = promise;
+    fn demands(&self, promise: PromisedTest, time: KeyTime) -> bool {
+        let PromisedTest { test, may_be_null } = promise;
         let is_time =
             |&side: &Expr| self.reading(side).is_some_and(|own| self.proves(own.time, time));
         if let Some(null_test) = test.get::<pg_sys::NullTest>() {
@@ -141,26 +151,28 @@ impl<'a> Source<'a> {
             && (promise.is_version_7(time.key) || compares && test.arguments().iter().any(is_time))
     }
 
-    fn promises(&self, time: Time) -> impl Iterator<Item = Promise> {
+    fn promises(&self, time: KeyTime) -> impl Iterator<Item = PromisedTest> {
         self.filters().chain(self.constraints(time))
     }
 
-    fn filters(&self) -> impl Iterator<Item = Promise> {
+    fn filters(&self) -> impl Iterator<Item = PromisedTest> {
         let handed_out = self.rel.restrictions().iter().map(|clause| clause.condition());
         let filters = self.filters.unwrap_or_default().iter().copied().chain(handed_out);
-        filters.flat_map(|filter| Promise::of(filter, false))
+        filters.flat_map(|filter| PromisedTest::of(filter, false))
     }
 
     /// The promises of the table, and of the key's domain.
-    fn constraints(&self, time: Time) -> impl Iterator<Item = Promise> {
+    fn constraints(&self, time: KeyTime) -> impl Iterator<Item = PromisedTest> {
         let (rel, declared) = (self.rel, time.key.bare().type_oid());
-        let of_table =
-            rel.table().into_iter().flat_map(move |table| Promise::of_table(table, rel.place()));
+        let of_table = rel
+            .table()
+            .into_iter()
+            .flat_map(move |table| PromisedTest::of_table(table, rel.place()));
         // An expression could turn a NULL into a value of the domain that nothing has checked.
         let domain = (time.column().is_some() && !time.key.is_of(declared)).then_some(declared);
         of_table.chain(domain.into_iter().flat_map(move |domain| {
             rel.depend_on_type(domain);
-            Promise::of_domain(domain, time.key)
+            PromisedTest::of_domain(domain, time.key)
         }))
     }
 }

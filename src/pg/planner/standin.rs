@@ -1,14 +1,14 @@
 //! A private copy of an index, as the planner is to see it while it builds more paths.
 
-use pgrx::pg_guard;
 use pgrx::pg_sys::{self, Cost, IndexClause, IndexOptInfo, IndexPath, PlannerInfo, Selectivity};
 
 use super::clause::Clause;
-use super::estimate::Guesses;
-use super::order::Order;
+use super::estimate::GuessedBounds;
+use super::order::TimeOrder;
 use super::time::TIME_FAMILY;
 use crate::pg::catalog::expr::{Expr, Mark};
 use crate::pg::catalog::tree::{allocate, inserted, items, list_of};
+use crate::pg::fmgr::call::guarded;
 
 /// A column number that no table has.
 const NO_COLUMN: i32 = pg_sys::MaxHeapAttributeNumber as i32 + 1;
@@ -16,14 +16,14 @@ const NO_COLUMN: i32 = pg_sys::MaxHeapAttributeNumber as i32 + 1;
 /// Paths point at the first field, and so at the whole.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Both {
+struct SeenAndRealIndex {
     seen: IndexOptInfo,
     real: IndexOptInfo,
-    guesses: *const Guesses,
+    guesses: *const GuessedBounds,
 }
 
 #[derive(Clone, Copy)]
-pub struct Standin(*mut Both);
+pub struct StandinIndex(*mut SeenAndRealIndex);
 
 type Estimator = unsafe extern "C-unwind" fn(
     *mut PlannerInfo,
@@ -38,16 +38,20 @@ type Estimator = unsafe extern "C-unwind" fn(
 
 // Before 16, the header leaves out the function's arguments. From then on these change no type.
 #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
-impl Standin {
+impl StandinIndex {
     /// A copy of an `index`, whose scans test these `clauses`.
     ///
     /// # Safety
     /// `guesses` must stay in place until it and its own copies are revealed.
-    pub unsafe fn new(index: IndexOptInfo, clauses: Vec<Clause>, guesses: &Guesses) -> Self {
+    pub unsafe fn new(index: IndexOptInfo, clauses: Vec<Clause>, guesses: &GuessedBounds) -> Self {
         let real = IndexOptInfo { indrestrictinfo: Clause::list(clauses), ..index };
         // SAFETY: the server calls it with these arguments.
         let amcostestimate = unsafe { std::mem::transmute(Some(estimate as Estimator)) };
-        Self(allocate(Both { seen: IndexOptInfo { amcostestimate, ..real }, real, guesses }))
+        Self(allocate(SeenAndRealIndex {
+            seen: IndexOptInfo { amcostestimate, ..real },
+            real,
+            guesses,
+        }))
     }
 
     /// One more copy, of an index that has the key at this `place`. Being sorted by `(…, key)`, it
@@ -55,10 +59,10 @@ impl Standin {
     ///
     /// # Safety
     /// `place` must be one of its key columns, and it must have an order.
-    pub unsafe fn sorted(self, place: usize, order: Order) -> Self {
+    pub unsafe fn sorted(self, place: usize, order: TimeOrder) -> Self {
         // SAFETY: our caller's promise. Two arrays cover all columns, the others the key columns.
         unsafe {
-            let Both { seen, real, guesses } = *self.0;
+            let SeenAndRealIndex { seen, real, guesses } = *self.0;
             let (all, keys, next) = (real.ncolumns as usize, place + 1, place + 1);
             // Conditions on the key must find it at its real place. So that column takes only its
             // order from the time, and the next one has the key's order, and matches nothing.
@@ -89,7 +93,7 @@ impl Standin {
                 amhasgetbitmap: false,
                 ..seen
             };
-            Self(allocate(Both { seen, real, guesses }))
+            Self(allocate(SeenAndRealIndex { seen, real, guesses }))
         }
     }
 
@@ -111,7 +115,6 @@ unsafe fn doubled<T: Copy>(array: *const T, place: usize) -> *mut T {
 }
 
 /// Costs a scan as one of the real index, and the two halves of an equality as one equality.
-#[pg_guard]
 #[allow(
     clippy::too_many_arguments,
     clippy::missing_transmute_annotations,
@@ -129,27 +132,32 @@ unsafe extern "C-unwind" fn estimate(
 ) {
     // SAFETY: only a stand-in has this function. The copy of the path outlives the call.
     unsafe {
-        let both = (*path).indexinfo.cast::<Both>();
-        let (real, guesses) = (&raw mut (*both).real, &*(*both).guesses);
-        let is_btree = (*real).relam == pg_sys::BTREE_AM_OID;
-        let as_costed = |&clause: &*mut IndexClause| {
-            let bound = Clause((*clause).rinfo);
-            let instead = match bound.condition().mark().filter(|_| is_btree) {
-                Some(Mark::EqualTo) => return None,
-                Some(Mark::EqualFrom) => Some(as_equality(root, real, clause, bound.condition())),
-                Some(_) => guesses.of(bound),
-                None => None,
+        guarded(|| {
+            let both = (*path).indexinfo.cast::<SeenAndRealIndex>();
+            let (real, guesses) = (&raw mut (*both).real, &*(*both).guesses);
+            let is_btree = (*real).relam == pg_sys::BTREE_AM_OID;
+            let as_costed = |&clause: &*mut IndexClause| {
+                let bound = Clause::of((*clause).rinfo);
+                let instead = match bound.condition().mark().filter(|_| is_btree) {
+                    Some(Mark::EqualTo) => return None,
+                    Some(Mark::EqualFrom) => {
+                        Some(as_equality(root, real, clause, bound.condition()))
+                    }
+                    Some(_) => guesses.of(bound),
+                    None => None,
+                };
+                let with =
+                    |own| allocate(IndexClause { indexquals: Clause::list([own]), ..*clause });
+                Some(instead.map_or(clause, with))
             };
-            let with = |own| allocate(IndexClause { indexquals: Clause::list([own]), ..*clause });
-            Some(instead.map_or(clause, with))
-        };
-        let indexclauses = list_of(items((*path).indexclauses).iter().filter_map(as_costed));
-        let mut path = IndexPath { indexinfo: real, indexclauses, ..*path };
-        let own: Option<Estimator> = std::mem::transmute((*real).amcostestimate);
-        let own = own.expect("every index has one");
-        pg_sys::ffi::pg_guard_ffi_boundary(|| {
-            own(root, &mut path, loops, start, total, share, correlation, pages)
-        });
+            let indexclauses = list_of(items((*path).indexclauses).iter().filter_map(as_costed));
+            let mut path = IndexPath { indexinfo: real, indexclauses, ..*path };
+            let own: Option<Estimator> = std::mem::transmute((*real).amcostestimate);
+            let own = own.expect("every index has one");
+            pg_sys::ffi::pg_guard_ffi_boundary(|| {
+                own(root, &mut path, loops, start, total, share, correlation, pages)
+            });
+        })
     }
 }
 

@@ -3,8 +3,8 @@
 use ids::{Interval, Layout, UnixMicros};
 use pgrx::pg_sys::{self, AttrNumber, Oid};
 
-use super::functions::{Role, family_of, operator_of, role, role_of};
-use super::kinds::{Kind, UUID_V7};
+use super::functions::{FunctionRole, family_of, operator_of, role, role_of};
+use super::kinds::{IdKind, UUID_V7};
 use crate::pg::catalog::expr::Expr;
 use crate::pg::fmgr::datum::Argument;
 
@@ -13,8 +13,8 @@ pub const TIME_FAMILY: Oid = Oid::from_u32(434);
 
 /// The time of some key.
 #[derive(Clone, Copy)]
-pub struct Time {
-    pub kind: &'static Kind,
+pub struct KeyTime {
+    pub kind: &'static IdKind,
     pub key: Expr,
     /// For a 64-bit key, the layout and the constant that it came in.
     pub layout: Option<(Layout, Expr)>,
@@ -24,13 +24,13 @@ pub struct Time {
     pub reads_any_version: bool,
 }
 
-impl Time {
+impl KeyTime {
     /// The time that a call of `X_timestamp` returns.
     #[inline]
     pub fn of_extractor(call: Expr) -> Option<Self> {
         match role_of(call)? {
-            Role::Time(kind) => Self::of_call(call, kind, 1),
-            Role::AnyUuidTime => {
+            FunctionRole::Time(kind) => Self::of_call(call, kind, 1),
+            FunctionRole::AnyUuidTime => {
                 Some(Self { reads_any_version: true, ..Self::of_call(call, &UUID_V7, 1)? })
             }
             _ => None,
@@ -39,11 +39,11 @@ impl Time {
 
     /// The time that a `_between` tests, given the arguments of this `call`.
     pub fn of_between(between: Oid, call: Expr) -> Option<Self> {
-        let Role::Between(kind) = role(between)? else { return None };
+        let FunctionRole::Between(kind) = role(between)? else { return None };
         Self::of_call(call, kind, 3)
     }
 
-    fn of_call(call: Expr, kind: &'static Kind, layout_at: usize) -> Option<Self> {
+    fn of_call(call: Expr, kind: &'static IdKind, layout_at: usize) -> Option<Self> {
         let read = |layout: Expr| {
             let constant = layout.get::<pg_sys::Const>().filter(|known| !known.constisnull)?;
             // SAFETY: each of our functions that has an argument here declares it as a layout.
@@ -80,7 +80,7 @@ impl Time {
     }
 }
 
-impl PartialEq for Time {
+impl PartialEq for KeyTime {
     fn eq(&self, other: &Self) -> bool {
         self.kind == other.kind
             && self.layout.map(|(layout, _)| layout) == other.layout.map(|(layout, _)| layout)

@@ -98,7 +98,7 @@ impl Words {
         // SAFETY: this is the server's errsave macro, which raises the error if the context takes
         // no soft ones. The closure owns nothing, so it may be left by a long jump.
         unsafe {
-            let context = call.error_context();
+            let context = call.context();
             if pg_sys::errsave_start(context, null()) {
                 pg_sys::ffi::pg_guard_ffi_boundary(|| {
                     errcode(self.code as _);

@@ -1,7 +1,7 @@
 //! The errors of the Rust code, in words. The procedures in `sql` word their own.
 
 use std::ffi::CStr;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use ids::text::MAX_TEXT_BYTES;
 use ids::{Error, Layout, Node, UnixMicros};
@@ -15,11 +15,16 @@ pub struct Words {
     pub code: PgSqlErrorCode,
     pub message: String,
     pub detail: String,
-    pub hint: &'static str,
+    pub hint: String,
 }
 
-pub fn words(code: PgSqlErrorCode, message: String, detail: String, hint: &'static str) -> Words {
-    Words { code, message, detail, hint }
+pub fn words(
+    code: PgSqlErrorCode,
+    message: String,
+    detail: String,
+    hint: impl Into<String>,
+) -> Words {
+    Words { code, message, detail, hint: hint.into() }
 }
 
 pub fn describe(error: Error) -> Words {
@@ -151,11 +156,56 @@ pub fn describe(error: Error) -> Words {
             format!("{} Going on without it could repeat IDs.", sentence(&reason)),
             "Check its owner and permissions, and that the disk has room.",
         ),
+        Error::NoMemory => words(
+            ERRCODE_OUT_OF_MEMORY,
+            "out of memory".into(),
+            "A text was too large to copy.".into(),
+            "Check the limits on the server's memory.",
+        ),
         Error::NoRandomness => words(
             ERRCODE_SYSTEM_ERROR,
             "could not generate random values".into(),
             "The server's source of strong random bytes failed.".into(),
             "Check the operating system's random device and the OpenSSL configuration.",
+        ),
+        Error::ForgottenLayout { column, layout } => words(
+            ERRCODE_INVALID_PARAMETER_VALUE,
+            format!("column {column} holds IDs of {}", name(layout)),
+            "It is read in the function's default layout, which gives a wrong answer.".into(),
+            format!(
+                "Pass '{layout}' as the layout. If you do mean the default one, \
+                 write {column} + 0 for the ID."
+            ),
+        ),
+        Error::AgelessKey { key, column, ageless } => words(
+            ERRCODE_DATA_EXCEPTION,
+            format!("key {key} in column {column} has no age"),
+            "It may be a former serial number. That reads as the layout's epoch, \
+             though its row may be of today."
+                .into(),
+            format!(
+                "To leave such rows alone, add AND {} to the condition. \
+                 To take them too, write {column} + 0 for the ID.",
+                has_age(&column, ageless)
+            ),
+        ),
+        Error::DatedSerials { column, ageless } => words(
+            ERRCODE_DATA_EXCEPTION,
+            format!("column {column} has keys that hold no time"),
+            "They may be former serial numbers, and would be dated to the layout's epoch.".into(),
+            format!(
+                "Keep a plain column for the time, or give all rows new IDs with idmint_backfill \
+                 first. Or leave those rows NULL, with CASE WHEN {} THEN ... END.",
+                has_age(&column, ageless)
+            ),
+        ),
+        Error::StaleTimes { column, table } => words(
+            ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            format!("column {column} of table \"{table}\" would no longer match its expression"),
+            "The stored values are not computed again, and queries that the key serves would \
+             miss rows."
+                .into(),
+            "In one transaction, drop the column, make this change, and add the column again.",
         ),
         Error::NotUpdated => words(
             ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
@@ -169,6 +219,14 @@ pub fn describe(error: Error) -> Words {
             "It was renamed, or the extension has just been dropped.".into(),
             "Give it back its name, in the extension's schema. Without it, IDs could repeat.",
         ),
+    }
+}
+
+/// The condition that a `column` holds none of the `ageless` keys.
+fn has_age(column: &str, ageless: RangeInclusive<i64>) -> String {
+    match ageless.into_inner() {
+        (i64::MIN, last) => format!("{column} > {last}"),
+        (first, last) => format!("{column} NOT BETWEEN {first} AND {last}"),
     }
 }
 

@@ -29,11 +29,14 @@ const OWN: [Storage; 7] = [
     Storage::Foreign,
 ];
 
+/// The plans of one in this many statements are compared too.
+const SAMPLE: u32 = 8;
+
 #[derive(Debug, Default)]
 struct Counts {
     statements: u32,
     with_rows: u32,
-    /// Those whose plan the key has changed.
+    /// About how many had their plan changed by the key.
     served: u32,
     /// Those that another extension refuses or gets wrong, with the setting off too.
     left_out: u32,
@@ -41,14 +44,33 @@ struct Counts {
 
 fn prepare(server: &Server) -> Session {
     let mut session = server.connect();
-    define_kinds(&mut session, CHANGES[0].1);
+    prepare_in(&mut session);
+    session
+}
+
+fn prepare_in(session: &mut Session) {
+    define_kinds(session, CHANGES[0].1);
+    let host = session.text("SHOW unix_socket_directories");
     session.run(&format!(
         "CREATE ROLE app LOGIN; CREATE ROLE reader LOGIN; CREATE EXTENSION postgres_fdw;
-         CREATE SERVER itself FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{}', dbname 'postgres', extensions 'idmint');
-         CREATE USER MAPPING FOR PUBLIC SERVER itself OPTIONS (user 'postgres', password_required 'false')",
-        server.host()
+         CREATE SERVER itself FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{host}', dbname 'postgres', extensions 'idmint');
+         CREATE USER MAPPING FOR PUBLIC SERVER itself OPTIONS (user 'postgres', password_required 'false')"
     ));
-    session
+}
+
+/// Makes a scene, and returns this many random queries on it, for other tests.
+pub fn statements(session: &mut Session, count: usize) -> Vec<String> {
+    let mut random = Rng::with_seed(0);
+    let scene = Scene::new(&mut random, 0, &[Storage::Subpartitioned]);
+    prepare_in(session);
+    scene.create(session, "true");
+    let mut writer =
+        Writer { random: &mut random, scene: &scene, names_key: true, has_parameter: false };
+    let query = |_| {
+        let table = writer.relation(1);
+        format!("SET LOCAL search_path = keyed, public; {}", writer.query(&table))
+    };
+    (0..count).map(query).collect()
 }
 
 /// Each of the `seeds` makes one scene, and runs this many `statements` on it.
@@ -76,12 +98,15 @@ fn compare(session: &mut Session, storages: &[Storage], seeds: Range<u64>, state
 fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, seed: u64) {
     let role = writer.pick(&["NONE", "NONE", "NONE", "NONE", "app", "reader"]);
     writer.names_key = role != "reader";
-    let (statement, then) = match writer.names_key && writer.random.u8(..8) == 0 {
+    let changes_time = writer.scene.storage != Storage::Distributed && writer.random.u8(..16) == 0;
+    let deep = writer.random.choice([0, 0, 0, 1, 1, 2, 2, 3]).unwrap();
+    let table = if changes_time { "changing".into() } else { writer.relation(deep) };
+    let (statement, then) = match writer.names_key && !changes_time && writer.random.u8(..8) == 0 {
         true => (
             writer.change(),
             "SET LOCAL ROLE NONE; SELECT count(*), sum(n * g), (SELECT sum(n) FROM u) FROM t",
         ),
-        false => (writer.query(), ""),
+        false => (writer.query(&table), ""),
     };
     let mut settings = format!(
         "SET LOCAL ROLE {role}; SET LOCAL plan_cache_mode = force_{}_plan; SET LOCAL constraint_exclusion = '{}';
@@ -107,8 +132,15 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
     let runs = [(); 2].map(|()| {
         format!("SET LOCAL timezone = '{}'; EXECUTE q ({});", writer.zone(), writer.near())
     });
+    let between = match changes_time {
+        true => format!(
+            "SET LOCAL ROLE NONE; {} SET LOCAL ROLE {role};",
+            writer.scene.change_of_time(writer.random)
+        ),
+        false => String::new(),
+    };
     let (runs, explain) =
-        (runs.concat(), format!("EXPLAIN (COSTS off) EXECUTE q ({})", writer.scene.centre));
+        (runs.join(&between), format!("EXPLAIN (COSTS off) EXECUTE q ({})", writer.scene.centre));
     let mut run = |schema: &str, setting: &str, what: &str| {
         let result = session.try_text(&format!(
             "BEGIN; SET LOCAL search_path = {schema}, public; SET LOCAL idmint.rewrite_time_queries = {setting};
@@ -122,22 +154,27 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
         })
     };
     let what = format!("{runs} {then}");
-    let (found, expected) = (run("keyed", "on", &what), run("twin", "off", &what));
-    let [plan, plain] =
-        ["on", "off"].map(|setting| run("keyed", setting, &explain).unwrap_or_default());
+    // A twin's time cannot be changed in the same way, so there the table is its own oracle.
+    let twin = if changes_time { "keyed" } else { "twin" };
+    let (found, expected) = (run("keyed", "on", &what), run(twin, "off", &what));
+    let is_sampled = counts.statements.is_multiple_of(SAMPLE) || found != expected;
+    let [plan, plain] = ["on", "off"].map(|setting| match is_sampled {
+        true => run("keyed", setting, &explain).unwrap_or_default(),
+        false => String::new(),
+    });
     let scene = writer.scene;
-    let is_others =
-        [Storage::Foreign, Storage::Distributed, Storage::Hypertable].contains(&scene.storage);
+    let is_others = statement.contains("remote")
+        || [Storage::Foreign, Storage::Distributed, Storage::Hypertable].contains(&scene.storage);
     if found != expected && is_others && found == run("keyed", "off", &what) {
         counts.left_out += 1;
         return;
     }
     assert!(
-        found == expected && found.is_ok(),
+        found == expected && (found.is_ok() || changes_time),
         "SEED={seed} {scene:?}\n{settings}\n{statement}\n{runs}\n{plan}\nfound {found:?}\nexpected {expected:?}"
     );
     counts.statements += 1;
-    counts.served += u32::from(plan != plain);
+    counts.served += SAMPLE * u32::from(plan != plain);
     counts.with_rows += u32::from(found.is_ok_and(|rows| rows.len() > 12));
 }
 

@@ -131,14 +131,15 @@ impl Scene {
              CREATE TABLE twin.t ({columns}); INSERT INTO twin.t SELECT * FROM t; CREATE INDEX ON twin.t (at);
              CREATE TABLE twin.u ({columns}); INSERT INTO twin.u SELECT * FROM u; CREATE INDEX ON u (id)"
         ));
+        self.add_neighbours(session, &columns, &generated, &time);
         for schema in ["keyed", "twin"] {
             session.run(&format!(
                 "SET search_path = {schema}, public;
                  CREATE VIEW united AS SELECT * FROM t UNION ALL SELECT id, -n, g, at FROM u;
                  CREATE VIEW mixed AS SELECT * FROM t UNION ALL SELECT id, -n, g, at + interval '0' FROM u WHERE g < 2;
                  CREATE VIEW barrier WITH (security_barrier) AS SELECT * FROM t WHERE n % 7 > 0;
-                 GRANT USAGE ON SCHEMA {schema} TO app, reader; GRANT ALL ON t, u, united, mixed, barrier TO app;
-                 GRANT SELECT (n, g, at) ON t, u, united, mixed, barrier TO reader; ANALYZE t, u"
+                 GRANT USAGE ON SCHEMA {schema} TO app, reader; GRANT ALL ON ALL TABLES IN SCHEMA {schema} TO app;
+                 GRANT SELECT (n, g, at) ON t, u, united, mixed, barrier, archive, gaps, remote, changing TO reader; ANALYZE t, u"
             ));
             // TimescaleDB has no row security on compressed chunks.
             if self.storage != Storage::Hypertable {
@@ -150,6 +151,81 @@ impl Scene {
                 session.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY");
             }
         }
+    }
+
+    /// More tables to combine `t` with. `archive` has times of its own, `gaps` has partitions for
+    /// only some times, `remote` is foreign, and the time in `changing` comes from a function.
+    fn add_neighbours(&self, session: &mut Session, plain: &str, generated: &str, time: &str) {
+        let (Kind { family, key }, centre, time_type) = (self.kind, self.centre, &self.time_type);
+        let [first, second, third, fourth] = ["-19 h", "-1 h", "1 s", "5 h"].map(|distance| {
+            session.text(&format!(
+                "SELECT quote_literal({family}_min({centre} + '{distance}'::interval))"
+            ))
+        });
+        session.run(&format!(
+            "CREATE TABLE archive ({plain});
+             INSERT INTO archive SELECT id, n + 1000, g, at + interval '1 us' FROM u UNION ALL SELECT id, n + 2000, g, '1999-01-01Z' FROM u WHERE g = 0;
+             CREATE TABLE gaps ({generated}) PARTITION BY RANGE (id); CREATE INDEX ON gaps (id);
+             CREATE TABLE early_gap PARTITION OF gaps FOR VALUES FROM ({first}) TO ({second});
+             CREATE TABLE late_gap PARTITION OF gaps FOR VALUES FROM ({third}) TO ({fourth});
+             INSERT INTO gaps SELECT id, n + 3000, n % 3 FROM rows WHERE id >= {first} AND id < {second} OR id >= {third} AND id < {fourth};
+             CREATE FOREIGN TABLE remote ({plain}) SERVER itself OPTIONS (table_name 'u')"
+        ));
+        // Citus would try to copy the function to its workers.
+        let own_time = match self.storage {
+            Storage::Distributed => time.into(),
+            _ => {
+                session.run(&format!(
+                    "CREATE FUNCTION own_time(id {key}) RETURNS {time_type} IMMUTABLE RETURN {time}"
+                ));
+                "own_time(id)".to_owned()
+            }
+        };
+        session.run(&format!(
+            "CREATE TABLE changing ({plain} GENERATED ALWAYS AS ({own_time}) STORED); CREATE INDEX ON changing (id);
+             INSERT INTO changing SELECT id, n + 4000, n % 3 FROM rows WHERE n % 2 = 0"
+        ));
+        for table in ["archive", "gaps", "remote", "changing"] {
+            session.run(&format!(
+                "CREATE TABLE twin.{table} ({plain}); INSERT INTO twin.{table} SELECT * FROM {}",
+                table.replace("remote", "u")
+            ));
+        }
+    }
+
+    /// DDL on the time of `changing`. It may be refused.
+    pub fn change_of_time(&self, random: &mut Rng) -> String {
+        let (Kind { family, key }, time_type) = (self.kind, &self.time_type);
+        let shift = random.choice(["0", "1 h", "-744 h"]).unwrap();
+        let mut time = format!("({family}_timestamp(id) AT TIME ZONE 'UTC' + interval '{shift}')");
+        if time_type.starts_with("timestamptz") {
+            time = format!("{family}_timestamp(id)::timestamptz({})", random.u8(..4));
+        }
+        let replace = format!(
+            "CREATE OR REPLACE FUNCTION own_time(id {key}) RETURNS {time_type} IMMUTABLE RETURN {time}"
+        );
+        let mut retype = || {
+            let new = [
+                "timestamptz",
+                "timestamptz(0)",
+                "timestamptz(1)",
+                "timestamp",
+                "timestamp(0)",
+                "date",
+            ];
+            format!("ALTER TABLE changing ALTER at TYPE {}", random.choice(new).unwrap())
+        };
+        let changes = [
+            retype(),
+            format!("{}; SET LOCAL timezone = 'Asia/Tokyo'; {}", retype(), retype()),
+            format!("CREATE TEMP TABLE saved AS TABLE changing; DELETE FROM changing; {replace}; INSERT INTO changing SELECT id, n, g FROM saved"),
+            "ALTER TABLE changing ALTER at DROP EXPRESSION; UPDATE changing SET at = at + interval '1 day'".into(),
+            replace,
+        ];
+        let change = random.choice(changes).unwrap();
+        format!(
+            "DO $$BEGIN {change}; EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_object_definition THEN END$$;"
+        )
     }
 
     /// Makes `keyed.t` with its rows and indexes.

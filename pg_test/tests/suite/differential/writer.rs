@@ -69,6 +69,8 @@ impl Writer<'_> {
                     "timestamp '-infinity'",
                     "NULL::timestamptz",
                     "now()",
+                    "timestamptz '1999-01-01Z'",
+                    "timestamptz '2000-01-01Z'",
                     "date '5000000-01-01'",
                     "timestamp '4713-01-01 BC'",
                     "timestamptz '294276-12-31Z'",
@@ -144,9 +146,42 @@ impl Writer<'_> {
         }
     }
 
-    pub fn query(&mut self) -> String {
+    /// Something to select from, with the columns of `t`, that nests this `deep` at most.
+    pub fn relation(&mut self, deep: u8) -> String {
+        if deep == 0 {
+            let far = self.pick(&["remote", "gaps", "archive"]);
+            let tables =
+                ["t", "t", "t", "t", "united", "mixed", "barrier", "u", "archive", "gaps", far];
+            return self.pick(&tables).into();
+        }
+        let columns = if self.names_key { "r.id, r.n, r.g, r.at" } else { "r.n, r.g, r.at" };
+        let [first, second] = [deep - 1, self.random.u8(..deep)].map(|deep| self.relation(deep));
+        let [first, second] = if self.random.bool() { [first, second] } else { [second, first] };
+        let [one, other] = [&first, &second].map(|from| format!("SELECT {columns} FROM {from} r"));
+        let query = match self.random.u8(..14) {
+            0..6 => format!("{one} UNION ALL {other}"),
+            6 => format!(
+                "{one} UNION ALL ({other} UNION ALL SELECT {columns} FROM {} r)",
+                self.relation(0)
+            ),
+            7 => format!("{one} UNION {other}"),
+            8 => format!("{one} WHERE {}", self.condition("r", None, 0)),
+            9 => format!("{one} OFFSET 0"),
+            10 => format!(
+                "WITH named AS {} MATERIALIZED ({one}) TABLE named UNION ALL {other}",
+                self.pick(&["", "NOT"])
+            ),
+            11 => format!("{one} WHERE r.n IN (SELECT n FROM {second} s)"),
+            _ => format!(
+                "{one} {} (SELECT n FROM {second} s) s ON s.n = r.n",
+                self.pick(&["JOIN", "LEFT JOIN", "RIGHT JOIN"])
+            ),
+        };
+        format!("({query})")
+    }
+
+    pub fn query(&mut self, table: &str) -> String {
         let depth = self.random.u8(..5) / 2;
-        let table = self.pick(&["t", "t", "t", "t", "t", "united", "mixed", "barrier"]);
         let filter =
             if self.random.u8(..5) == 0 { "true".into() } else { self.condition("a", None, depth) };
         let (from, time) = (format!("FROM {table} a WHERE {filter}"), self.time("a"));

@@ -1,16 +1,19 @@
 //! Reading expressions. They live in the server's memory until the call or the planning ends.
 
+mod build;
+
+use std::cell::RefCell;
 use std::ffi::c_void;
 
 #[cfg(any(feature = "pg14", feature = "pg15"))]
 use pg_sys::expression_tree_mutator as mutate;
 #[cfg(not(any(feature = "pg14", feature = "pg15")))]
 use pg_sys::expression_tree_mutator_impl as mutate;
-use pgrx::pg_guard;
 use pgrx::pg_sys::{self, BoolExprType, List, Node, Oid};
 
 use super::tree::{Tagged, items, node_as};
-use crate::pg::fmgr::datum::{Argument, Typed};
+use crate::pg::fmgr::call::guarded;
+use crate::pg::fmgr::datum::{Argument, Typed, Whole};
 
 /// Why this library wrote a test. It stands for the place in the query's text, which those lack.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,13 +30,16 @@ pub enum Mark {
 }
 
 /// A node of an expression.
+///
+/// It cannot outlive the server's call in which it was made. Only `unsafe` code makes one from a
+/// pointer, and only a [`Local`](crate::pg::local::Local) outlives a call, which takes no pointer.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Expr(pub(super) *mut Node);
+pub struct Expr(*mut Node);
 
 impl Expr {
     /// # Safety
-    /// `node` must be an expression that outlives every use of the result.
+    /// `node` must be an expression that lives until the server's call returns.
     pub unsafe fn new<T>(node: *mut T) -> Self {
         Self(node.cast())
     }
@@ -149,6 +155,12 @@ impl Expr {
         self.get::<pg_sys::Const>().is_some()
     }
 
+    /// Whether it is a constant, a column or a parameter.
+    pub fn is_leaf(self) -> bool {
+        use pg_sys::NodeTag::{T_Const, T_Param, T_Var};
+        matches!(self.tag(), T_Const | T_Var | T_Param)
+    }
+
     pub fn is_null(self) -> bool {
         self.get::<pg_sys::Const>().is_some_and(|constant| constant.constisnull)
     }
@@ -159,6 +171,14 @@ impl Expr {
         // SAFETY: the datum's type is checked first.
         (constant.consttype == T::TYPE && !constant.constisnull)
             .then(|| unsafe { T::from_datum(constant.constvalue) })
+    }
+
+    /// Its value, if it is a constant text.
+    pub fn text(&self) -> Option<&[u8]> {
+        let constant = self.get::<pg_sys::Const>()?;
+        // SAFETY: the datum's type is checked first.
+        (constant.consttype == pg_sys::TEXTOID && !constant.constisnull)
+            .then(|| unsafe { Whole::from_datum(constant.constvalue) }.0)
     }
 
     /// Whether it can be evaluated more or less often than it is written, and nothing changes.
@@ -183,13 +203,14 @@ impl Expr {
 
     /// Whether it, or any part of it, passes `test`.
     pub fn contains(self, mut test: &dyn Fn(Self) -> bool) -> bool {
-        #[pg_guard]
         unsafe extern "C-unwind" fn visit(node: *mut Node, test: *mut c_void) -> bool {
             // SAFETY: the context is the `test` below, and the walker passes live nodes or null.
             !node.is_null()
                 && unsafe {
-                    (*test.cast::<&dyn Fn(Expr) -> bool>())(Expr(node))
-                        || pg_sys::expression_tree_walker(node, Some(visit), test)
+                    guarded(|| {
+                        (*test.cast::<&dyn Fn(Expr) -> bool>())(Expr(node))
+                            || pg_sys::expression_tree_walker(node, Some(visit), test)
+                    })
                 }
         }
         // SAFETY: `test` outlives the walk. An error in it is caught as one of the server's is.
@@ -199,25 +220,36 @@ impl Expr {
         }
     }
 
+    /// All that `find` gives for it and for its parts.
+    pub fn find_all<T>(self, find: &dyn Fn(Self) -> Option<T>) -> Vec<T> {
+        let found = RefCell::new(Vec::new());
+        self.contains(&|part| {
+            found.borrow_mut().extend(find(part));
+            false
+        });
+        found.into_inner()
+    }
+
     /// A copy in which `replace` has changed some parts, each for another of the same type.
     pub fn with(self, mut replace: &dyn Fn(Self) -> Option<Self>) -> Self {
-        #[pg_guard]
         unsafe extern "C-unwind" fn visit(node: *mut Node, replace: *mut c_void) -> *mut Node {
             // SAFETY: the context is the `replace` below, and the mutator passes live nodes or null.
             unsafe {
-                let new = node.as_mut().and_then(|node| {
-                    (*replace.cast::<&dyn Fn(Expr) -> Option<Expr>>())(Expr(node))
-                });
-                type Mutator = unsafe extern "C-unwind" fn(*mut Node, *mut c_void) -> *mut Node;
-                let again: Mutator = visit;
-                // Before 16, the header leaves out the callback's arguments.
-                #[cfg(any(feature = "pg14", feature = "pg15"))]
-                let again =
-                    std::mem::transmute::<Mutator, unsafe extern "C-unwind" fn() -> _>(again);
-                match new {
-                    Some(new) if new.is_of(Expr(node).type_oid()) => new.0,
-                    _ => mutate(node, Some(again), replace),
-                }
+                guarded(|| {
+                    let new = node.as_mut().and_then(|node| {
+                        (*replace.cast::<&dyn Fn(Expr) -> Option<Expr>>())(Expr(node))
+                    });
+                    type Mutator = unsafe extern "C-unwind" fn(*mut Node, *mut c_void) -> *mut Node;
+                    let again: Mutator = visit;
+                    // Before 16, the header leaves out the callback's arguments.
+                    #[cfg(any(feature = "pg14", feature = "pg15"))]
+                    let again =
+                        std::mem::transmute::<Mutator, unsafe extern "C-unwind" fn() -> _>(again);
+                    match new {
+                        Some(new) if new.is_of(Expr(node).type_oid()) => new.0,
+                        _ => mutate(node, Some(again), replace),
+                    }
+                })
             }
         }
         // SAFETY: as in `contains`.
