@@ -101,7 +101,8 @@ fn a_reference_that_is_too_narrow_and_a_reader_of_another_layout_are_reported(ed
     let server = Server::start("");
     let (mut admin, _) = sessions(&server, edition);
     admin.run(
-        "CREATE TABLE counted (id bigserial PRIMARY KEY); SELECT setval('counted_id_seq', 2100000000);
+        "SET LOCAL check_function_bodies = off;
+         CREATE TABLE counted (id bigserial PRIMARY KEY); SELECT setval('counted_id_seq', 2100000000);
          CREATE TABLE young (id bigserial PRIMARY KEY);
          CREATE TABLE minted (id bigint PRIMARY KEY DEFAULT snowflake_generate('js53'),
                               created_at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED,

@@ -142,7 +142,7 @@ fn generators_are_volatile_and_all_that_reads_an_id_is_immutable_and_parallel_sa
     let expected = "cuid2_generate:vs ksuid_generate:vs nanoid_generate:vs \
         objectid_generate:vs objectid_nextval:vs snowflake_batch:vu \
         snowflake_generate:vu snowflake_nextval:vu sonyflake_batch:vu sonyflake_generate:vu \
-        sonyflake_nextval:vu typeid_generate:vs ulid_generate:vs \
+        sonyflake_nextval:vu typeid_generate:vs ulid_at:vs ulid_generate:vs \
         uuidv1:vs uuidv2:vs uuidv4:vs uuidv6:vs uuidv7:vs uuidv7_at:vs \
         uuidv7_generate:vs uuidv7_nextval:vs";
     assert_eq!(exceptions, expected);

@@ -84,14 +84,18 @@ fn long_and_deep_conditions_take_at_most_twice_the_memory() {
 fn each_partition_gets_only_its_own_values_of_a_long_list() {
     let server = Server::start(SETTINGS);
     let mut session = server.connect();
-    create(&mut session, 40, false);
+    create(&mut session, 20, false);
     let list = session.text(&format!("SELECT quote_literal(ARRAY[{}])", hours(1000, "@", ", ")));
+    let every_third = format!(
+        "ARRAY(SELECT at FROM unnest({list}::timestamptz[]) WITH ORDINALITY AS hours (at, n) WHERE n % 3 = 0)"
+    );
+    let list = session.text(&format!("SELECT quote_literal({every_third})"));
     let plan = session.text(&format!(
-        "INSERT INTO t SELECT id + (1::bigint << 40) FROM t; ANALYZE t; SET enable_seqscan = off; SET cpu_operator_cost = 0.5;
-         EXPLAIN ANALYZE SELECT FROM t WHERE at = ANY ({list})"
+        "INSERT INTO t SELECT id + (n << 35) FROM t, generate_series(1::bigint, 200) AS n; ANALYZE t;
+         SET enable_seqscan = off; SET enable_indexscan = off; EXPLAIN ANALYZE SELECT FROM t WHERE at = ANY ({list})"
     ));
     let scans = plan.matches("Index Cond").count();
-    assert!((1000..1100).contains(&scans) && !plan.contains("Rows Removed"), "{scans}");
+    assert!((333..400).contains(&scans) && !plan.contains("Rows Removed"), "{scans}");
 }
 
 #[test]

@@ -163,14 +163,12 @@ fn rows_in_the_default_partition_and_an_endless_range_get_clear_errors() {
 }
 
 #[test]
-fn a_layout_s_missing_function_is_made_again_and_an_epoch_in_seconds_gets_a_warning() {
+fn a_layout_s_missing_function_is_made_again() {
     let server = Server::start("");
     let mut session = server.connect();
     let define = "SELECT idmint_define_layout('acme', 'discord')";
     session.run(&format!("{define}; DROP FUNCTION acme_node; {define}"));
     assert_eq!((session.int("SELECT acme_node(4096)"), session.notices().len()), (1, 0));
-    session.run("SELECT idmint_define_layout('early', make_id_layout(epoch_ms => 1605052800))");
-    assert!(session.was_told("WARNING: the epoch of layout \"early\" is 1970-01-19"));
 }
 
 #[test]

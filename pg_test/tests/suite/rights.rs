@@ -10,10 +10,11 @@ use crate::upgrade::released_files;
 /// which first demands the rights of the table's owner, and the three that catch its errors.
 const REVIEWED: &str = "
     add_partition as_owner backfill_batches backfill_survey check_citus check_copies choose_node
-    claim_layout_name convert_keys copy_replica_identity create_twin fill_pages highest_key idmint_backfill
-    idmint_create_partitions idmint_drop_partitions ids_ahead is_accepted is_replicated keep_record kept_ticks
-    lock_all mend_counters mend_rights name_indexes newest_id note_position old_values opaque_tables
-    passes_trial read_default reason_to_keep row_obstacles sequence_interleave survey_ticks time_to_pass
+    claim_layout_name convert_keys copy_replica_identity copy_settings create_twin drop_partition
+    fill_pages highest_key idmint_backfill idmint_create_partitions idmint_drop_partitions ids_ahead
+    is_accepted is_replicated keep_record kept_ticks lock_all mend_counters mend_rights name_indexes
+    newest_id note_position old_values opaque_tables passes_trial read_default reason_in_keys
+    reason_in_references record_layout row_obstacles sequence_interleave survey_ticks time_to_pass
     type_fault widen_lock widen_reserve";
 
 const DYNAMIC: &str = r"

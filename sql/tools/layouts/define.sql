@@ -182,9 +182,11 @@ BEGIN
 END
 $$;
 
+-- A plan for one value would copy a long name before it is refused.
 CREATE FUNCTION @extschema@.idmint_define_layout(
     name text, layout @extschema@.id_layout, schema name DEFAULT current_schema()
 ) RETURNS void
+SET plan_cache_mode = force_generic_plan
 BEGIN ATOMIC
     SELECT _idmint.define_layout(named.schema, named.prefix, layout)
     FROM _idmint.read_layout_name(name, schema, current_schema()) AS named;

@@ -1,6 +1,6 @@
 //! Keeping a long list of times from taking much memory.
 //!
-//! Each range costs the planner some 5 kB in each table, and each value of a list some 0.7 kB
+//! Each range costs the planner some 6 kB in each table, and each value of a list some 0.3 kB
 //! anyway. So where there are many tables, neighbouring values share a range.
 
 use std::cell::Cell;
@@ -15,7 +15,7 @@ use crate::pg::catalog::tables::partition_constraint;
 /// The most values in a list, and the ranges that a query's tables share among them.
 pub const LONGEST_LIST: usize = 1000;
 /// Beyond its share, a table gets a range for this many values, and always a few.
-const VALUES_FOR_A_RANGE: usize = 16;
+const VALUES_FOR_A_RANGE: usize = 64;
 const FEW_RANGES: usize = 4;
 
 /// How many ranges one table has had.

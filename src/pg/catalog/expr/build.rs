@@ -4,9 +4,9 @@
 use pgrx::PgBox;
 use pgrx::pg_sys::{self, InvalidOid, List, NodeTag, Oid};
 
+use super::super::signature::{Signature, Storage, function_of, padded};
+use super::super::tree::{allocate, list_of};
 use super::{Expr, Mark};
-use crate::pg::catalog::signature::{Signature, Storage, function_of, padded};
-use crate::pg::catalog::tree::{allocate, list_of};
 use crate::pg::fmgr::datum::{Typed, Value};
 
 impl Expr {
