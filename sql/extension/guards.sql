@@ -1,7 +1,7 @@
 -- What refuses a statement that would give or store a wrong time.
 
 CREATE FUNCTION _idmint.demand_age(key bigint, first bigint, last bigint, col text) RETURNS boolean
-IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'demand_age_wrapper';
+IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'demand_age_wrapper';
 COMMENT ON FUNCTION _idmint.demand_age(bigint, bigint, bigint, text)
 IS 'internal: true, or an error for a key that may be a former serial';
 

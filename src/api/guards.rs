@@ -8,10 +8,19 @@ fn guard_ddl(call: Call) {
     pg::guard_ddl(call)
 }
 
-fn demand_age(key: i64, first: i64, last: i64, column: Text) -> bool {
-    let ageless = first..=last;
-    let error = || Error::AgelessKey { key, column: ids::printable(column), ageless: first..=last };
-    (!ageless.contains(&key)).then_some(true).ok_or_else(error).or_report()
+/// A NULL key passes, so that the test drops no row.
+fn demand_age(
+    key: Option<i64>,
+    first: Option<i64>,
+    last: Option<i64>,
+    column: Option<Text>,
+) -> Option<bool> {
+    let (ageless, column) = (first?..=last?, column?);
+    let verdict = match key.filter(|key| ageless.contains(key)) {
+        Some(key) => Err(Error::AgelessKey { key, column: ids::printable(column), ageless }),
+        None => Ok(true),
+    };
+    Some(verdict.or_report())
 }
 
 export!(guard_ddl, demand_age);

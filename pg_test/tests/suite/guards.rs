@@ -242,3 +242,11 @@ fn no_row_is_changed_or_dated_for_the_time_of_a_former_serial() {
         owner.run("DROP TABLE t");
     }
 }
+
+#[test]
+fn the_test_of_a_key_s_age_drops_no_row_without_a_key() {
+    let server = Server::start(SETTINGS);
+    let delete = "CREATE TABLE t (id bigint); INSERT INTO t VALUES (NULL);
+                  DELETE FROM t WHERE coalesce(snowflake_timestamp(id), 'epoch') < now() RETURNING true";
+    assert_eq!(server.connect().text(delete), "t");
+}

@@ -171,7 +171,10 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
     }
     assert!(
         found == expected && (found.is_ok() || changes_time),
-        "SEED={seed} {scene:?}\n{settings}\n{statement}\n{runs}\n{plan}\nfound {found:?}\nexpected {expected:?}"
+        "SEED={seed} {scene:?}\n{settings}\n{statement}\n{runs}\n{plan}\nfound {found:?}\nexpected {expected:?}\n\
+         with the setting off {:?}\n{}",
+        run("keyed", "off", &what),
+        run(twin, "off", &explain).unwrap_or_default()
     );
     counts.statements += 1;
     counts.served += SAMPLE * u32::from(plan != plain);
