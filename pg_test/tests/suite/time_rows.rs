@@ -92,6 +92,25 @@ fn one_branch_s_bounds_empty_no_other_branch() {
 }
 
 #[test]
+fn a_test_for_null_beside_a_list_keeps_the_default_partition() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    session.run(&format!(
+        "CREATE TABLE t ({}) PARTITION BY RANGE (id); CREATE INDEX ON t (id); CREATE TABLE rest PARTITION OF t DEFAULT;
+         SELECT idmint_create_partitions('t', '2026-01-01Z', '2026-01-03Z', '1 day'); INSERT INTO t {ROWS}",
+        COLUMNS.replace("NOT NULL", "")
+    ));
+    for list in ["'2026-01-01', '2026-01-09'", "'2026-01-01', now() - (now() - '2026-01-09')"] {
+        for test in ["id IS NOT NULL", "at IS NOT NULL"] {
+            let rows = format!("FROM t WHERE at IN ({list}) AND {test}");
+            let both =
+                format!("SELECT count(*) {rows}; SELECT max(at) {rows}; SELECT max(id) {rows}");
+            assert!(either_way(&mut session, &both).starts_with("2\n2026-01-09"), "{rows}");
+        }
+    }
+}
+
+#[test]
 fn a_later_check_of_the_column_s_domain_fails_no_query() {
     let server = Server::start(SETTINGS);
     let mut session = server.connect();

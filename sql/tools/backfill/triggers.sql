@@ -1,7 +1,7 @@
 -- Keeping a table's triggers from taking a backfill for a change of its rows.
 
 -- The users' triggers that an update of just this column would fire, in a replication role.
-CREATE FUNCTION _idmint.update_triggers(tbl regclass, col name, as_replica boolean)
+CREATE FUNCTION _idmint.fired_triggers(tbl regclass, col name, as_replica boolean)
 RETURNS SETOF text
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
@@ -57,7 +57,7 @@ RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     is_replica constant boolean := current_setting('session_replication_role') = 'replica';
-    firing constant text[] := ARRAY(SELECT _idmint.update_triggers(tbl, col, is_replica));
+    firing constant text[] := ARRAY(SELECT _idmint.fired_triggers(tbl, col, is_replica));
     obstacle text;
 BEGIN
     IF fire_triggers IS NULL THEN
@@ -67,7 +67,7 @@ BEGIN
     END IF;
 
     obstacle := CASE
-        WHEN EXISTS (SELECT _idmint.update_triggers(tbl, col, as_replica => true))
+        WHEN EXISTS (SELECT _idmint.fired_triggers(tbl, col, as_replica => true))
             THEN 'One is enabled for replicas too.'
         WHEN _idmint.is_checked_by_triggers(tbl, col)
             THEN 'That would also skip the check of a foreign or deferrable key on the column.'

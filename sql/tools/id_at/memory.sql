@@ -40,7 +40,8 @@ RETURN nullif(split_part(split_part(list, entry_start, 2), ' ', 1), '')::bigint;
 -- Whether a list has just passed 4 kB, or the next power of two.
 CREATE FUNCTION _idmint.has_doubled(old_bytes integer, new_bytes integer) RETURNS boolean
 IMMUTABLE
-RETURN new_bytes >= 4096 AND new_bytes > old_bytes AND new_bytes # old_bytes > old_bytes;
+RETURN new_bytes >= 4096
+    AND floor(ln(new_bytes) / ln(2)) > floor(ln(greatest(old_bytes, 1)) / ln(2));
 
 -- A list without the IDs that the column holds by now.
 CREATE FUNCTION _idmint.still_unstored(list text, ticks _idmint.ticks) RETURNS text

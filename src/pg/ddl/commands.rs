@@ -23,7 +23,8 @@ impl Command {
         unsafe {
             let parsed = node_as::<pg_sys::EventTriggerData>(call.context())?.parsetree;
             if let Some(creation) = node_as::<pg_sys::CreateFunctionStmt>(parsed) {
-                creation.replace.then(|| functions_named(creation.funcname))?
+                (creation.replace && may_be_folded(creation))
+                    .then(|| functions_named(creation.funcname))?
             } else if let Some(change) = node_as::<pg_sys::AlterFunctionStmt>(parsed) {
                 functions_named((*change.func).objname)
             } else if let Some(creation) = node_as::<pg_sys::CreateStmt>(parsed) {
@@ -40,6 +41,18 @@ impl Command {
             }
         }
     }
+}
+
+/// The planner inlines only SQL, and runs only what is immutable.
+unsafe fn may_be_folded(function: &pg_sys::CreateFunctionStmt) -> bool {
+    // SAFETY: the caller passes a live statement, in which both of these options have a text.
+    let has = |name: &CStr, value: &CStr| unsafe {
+        items::<pg_sys::DefElem>(function.options).iter().any(|&option| {
+            CStr::from_ptr((*option).defname) == name
+                && CStr::from_ptr(pg_sys::defGetString(option)) == value
+        })
+    };
+    !function.sql_body.is_null() || has(c"language", c"sql") || has(c"volatility", c"immutable")
 }
 
 unsafe fn sets_expression(step: &pg_sys::AlterTableCmd) -> bool {
@@ -82,14 +95,8 @@ unsafe fn functions_named(qualified: *mut List) -> Option<Command> {
         Key::name(pg_sys::Anum_pg_proc_proname, CStr::from_ptr(name))
     };
     let (catalog, index) = (pg_sys::ProcedureRelationId, Some(pg_sys::ProcedureNameArgsNspIndexId));
-    // The planner inlines only SQL, and runs only what is immutable.
-    Some(Command::Functions(catalog_rows(catalog, index, &[key], |row| {
-        let can_be_folded = row.get(pg_sys::Anum_pg_proc_prolang)
-            == Some(Oid::from_u32(pg_sys::SQLlanguageId))
-            || row.get(pg_sys::Anum_pg_proc_provolatile)
-                == Some(pg_sys::PROVOLATILE_IMMUTABLE as i8);
-        row.get(pg_sys::Anum_pg_proc_oid).filter(|_| can_be_folded)
-    })))
+    let found = catalog_rows(catalog, index, &[key], |row| row.get(pg_sys::Anum_pg_proc_oid));
+    Some(Command::Functions(found))
 }
 
 /// Whether these rows of a catalog may be other than they were before the command.

@@ -76,10 +76,10 @@ mod without_copy {
         unsafe extern "C" {
             fn geterrcode() -> std::ffi::c_int;
         }
+        // SAFETY: zeros are a valid value.
+        static mut ERROR: ErrorData = unsafe { std::mem::zeroed() };
         // SAFETY: an error is in progress, and pgrx reads the result before there is another.
-        // Zeros are a valid value.
         unsafe {
-            static mut ERROR: ErrorData = unsafe { std::mem::zeroed() };
             (ERROR.elevel, ERROR.sqlerrcode) = (pg_sys::PGERROR as _, geterrcode());
             &raw mut ERROR
         }

@@ -9,17 +9,23 @@ use crate::pg::catalog::tree::{items, node_as};
 
 /// The conditions that a row of `rel` must pass to have any part in the result.
 pub fn filters_of(rel: Rel) -> Vec<Expr> {
-    let mut found = Vec::new();
+    let mut found = policies_of(rel);
     // SAFETY: by the time a relation is looked up, the planner has made lists of all conditions.
     // CREATE INDEX and CLUSTER have no join tree, which is a null pointer that matches nothing.
     unsafe {
-        for &policy in items(rel.entry().securityQuals) {
-            found.extend(Expr::of_list(policy));
-        }
         collect((*(*rel.root()).parse).jointree.cast(), rel.place(), &mut found);
     }
     found.retain(|&filter| rel.yields(filter));
     found
+}
+
+/// Those of them that come from row security.
+pub fn policies_of(rel: Rel) -> Vec<Expr> {
+    // SAFETY: by the time a relation is looked up, the planner has made a list of each policy.
+    unsafe {
+        let policies = items(rel.entry().securityQuals).iter();
+        policies.flat_map(|&policy| Expr::of_list(policy)).copied().collect()
+    }
 }
 
 /// Adds the conditions in this part of the join tree. Tells whether the relation is in it, and no

@@ -4,10 +4,11 @@
 //! parent is looked up, and taken back before its first child inherits them.
 
 use pgrx::pg_sys;
+use pgrx::pg_sys::BoolExprType::OR_EXPR;
 
 use super::clause::{Clause, has_bound};
 use super::conditions::implied;
-use super::filters::filters_of;
+use super::filters::{filters_of, policies_of};
 use super::kinds::UUID_V7;
 use super::rel::Rel;
 use super::source::TimeSource;
@@ -35,7 +36,7 @@ fn lend_to(rel: Rel, is_foreign: bool) {
         false => is_foreign || suits_chunks(time),
     };
     let of_filters = |filters: &[Expr]| {
-        bounds(&TimeSource::new(rel).wanting(&wants).filtered_by(filters), filters)
+        bounds(rel, &TimeSource::new(rel).wanting(&wants).filtered_by(filters), filters)
     };
     // A child's conditions are about to be replaced by copies of its parent's.
     let Some(parent) = rel.parent() else {
@@ -43,7 +44,7 @@ fn lend_to(rel: Rel, is_foreign: bool) {
     };
     let inherited = conditions(parent.restrictions());
     if parent.table().is_some() || !can_hold_for_one(parent, rel) {
-        return add(parent, constant(bounds(&TimeSource::new(parent), &inherited)));
+        return add(parent, constant(bounds(rel, &TimeSource::new(parent), &inherited)));
     }
     let translated: Vec<_> = inherited.into_iter().map(|filter| rel.translate(filter)).collect();
     add(parent, constant(of_filters(&translated)));
@@ -77,7 +78,7 @@ fn can_hold_for_one(union: Rel, branch: Rel) -> bool {
 pub fn lend_for_run_time(rel: Rel) {
     take_back(rel);
     let wants = |time| is_of_use(rel, time);
-    let found = bounds(&TimeSource::new(rel).wanting(&wants), &conditions(rel.restrictions()));
+    let found = bounds(rel, &TimeSource::new(rel).wanting(&wants), &conditions(rel.restrictions()));
     add(rel, found.into_iter().filter(|&bound| !is_constant(bound)));
 }
 
@@ -90,7 +91,7 @@ pub fn lend_for_loops(rel: Rel) {
     unsafe {
         for &outer in items::<pg_sys::ParamPathInfo>((*rel.info()).ppilist) {
             let clauses = Clause::of_list((*outer).ppi_clauses);
-            let found = bounds(&source, &conditions(clauses)).into_iter();
+            let found = bounds(rel, &source, &conditions(clauses)).into_iter();
             let lent = found.map(|bound| Clause::new(rel.root(), bound, None));
             (*outer).ppi_clauses = Clause::list(clauses.iter().copied().chain(lent));
         }
@@ -114,9 +115,28 @@ fn conditions(clauses: &[Clause]) -> Vec<Expr> {
     clauses.iter().map(|clause| clause.condition()).collect()
 }
 
-fn bounds(source: &TimeSource, conditions: &[Expr]) -> Vec<Expr> {
+/// The bounds that follow from some `conditions`, for pruning `rel`.
+///
+/// Given `key IS NOT NULL` and an OR on the key, some minor releases, such as 15.18, wrongly prune a
+/// default partition. So no bound has the first, and none is an OR where a column of the key's type
+/// has that test.
+fn bounds(rel: Rel, source: &TimeSource, conditions: &[Expr]) -> Vec<Expr> {
+    let required_type = |test: Expr| {
+        (test.get::<pg_sys::NullTest>()?.nulltesttype == pg_sys::NullTestType::IS_NOT_NULL)
+            .then(|| test.arguments()[0].bare().type_oid())
+    };
+    let is_safe = |&bound: &Expr| {
+        if bound.operands(OR_EXPR).is_none() {
+            return required_type(bound).is_none();
+        }
+        let tests = [conditions, &self::conditions(rel.restrictions()), &policies_of(rel)].concat();
+        let required: Vec<_> = tests.into_iter().filter_map(required_type).collect();
+        !bound.contains(&|part| required_type(part).is_some())
+            && !has_bound(bound, &|own| required.contains(&own.arguments()[0].bare().type_oid()))
+    };
     let all = implied(source, conditions.iter().copied(), &|_, _| true).into_iter();
-    all.flat_map(|implied| implied.bounds).filter(|&bound| has_bound(bound, &|_| true)).collect()
+    let all = all.flat_map(|implied| implied.bounds);
+    all.filter(|&bound| has_bound(bound, &|_| true)).filter(is_safe).collect()
 }
 
 fn is_constant(condition: Expr) -> bool {

@@ -14,7 +14,7 @@ use self::writer::Writer;
 use crate::citus;
 
 const SETTINGS: &str = "
-    session_preload_libraries = idmint\n client_min_messages = warning
+    session_preload_libraries = idmint\n client_min_messages = warning\n jit = off
     parallel_setup_cost = 0\n parallel_tuple_cost = 0
     min_parallel_table_scan_size = 0\n min_parallel_index_scan_size = 0\n";
 
@@ -113,7 +113,7 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
          SET LOCAL max_parallel_workers_per_gather = {};",
         writer.pick(&["generic", "custom"]),
         writer.pick(&["partition", "partition", "on"]),
-        u8::from(writer.random.u8(..25) == 0),
+        u8::from(writer.random.u8(..25) == 0 && deep == 0),
     );
     for (method, odds) in [
         ("seqscan", 1),
@@ -126,7 +126,10 @@ fn compare_one(session: &mut Session, writer: &mut Writer, counts: &mut Counts, 
         ("partitionwise_join", 1),
         ("partitionwise_aggregate", 1),
     ] {
-        settings += &format!("SET LOCAL enable_{method} = {};", writer.random.u8(..4) < odds);
+        // Without these, loops within loops take minutes.
+        let is_needed = deep > 0 && ["hashjoin", "material"].contains(&method);
+        let is_on = writer.random.u8(..4) < odds || is_needed;
+        settings += &format!("SET LOCAL enable_{method} = {is_on};");
     }
     // A generic plan is made in one zone, and used again in another.
     let runs = [(); 2].map(|()| {
