@@ -18,6 +18,7 @@ fn is_served(session: &mut Session) -> bool {
 }
 
 #[test]
+#[cfg_attr(not(since15), ignore = "skipped: PostgreSQL 14 refuses every such change itself")]
 fn a_new_type_must_leave_a_generated_time_equal_to_its_expression() {
     let server = Server::start(SETTINGS);
     let mut owner = server.database_of("owner", "shop");
