@@ -101,7 +101,8 @@ BEGIN ATOMIC
             CASE WHEN def.is_bigint THEN _idmint.try_default(def.tbl, def.attnum, passive) END,
             def.tbl::oid
         FROM _idmint.generating_defaults() AS def
-        UNION
+        -- No bound body may compare layouts: pg_upgrade restores it before their operator class.
+        UNION ALL
         -- A partition gets IDs through its parent, whatever its own default is.
         SELECT inh.inhrelid, found.name, found.layout, found.root
         FROM found
