@@ -1,15 +1,52 @@
-//! What the library costs a query that has no use for it. That is too little to time, so Valgrind
-//! counts the planner's instructions.
+//! What the library costs a statement that has no use for it. For a query that is too little to
+//! time, so Valgrind counts the planner's instructions.
 
 use std::fs::{self, File};
 
 use pg_test::{Server, Stop, bindir, output};
 
-use crate::row;
+use crate::{median, row, time};
 
 const PLANS: usize = 300;
 
-pub fn run(_: &Server) {
+/// Commands that the event trigger is called for, and has no business with.
+const COMMANDS: [(&str, &str); 5] = [
+    ("creating a table", "CREATE TABLE new (id bigint PRIMARY KEY, note text)"),
+    ("adding a column", "ALTER TABLE other ADD note text"),
+    ("setting a default", "ALTER TABLE other ALTER n SET DEFAULT 1"),
+    ("replacing an SQL function", "CREATE OR REPLACE FUNCTION one() RETURNS integer RETURN 1"),
+    (
+        "replacing a PL/pgSQL one",
+        "CREATE OR REPLACE FUNCTION two() RETURNS integer LANGUAGE plpgsql AS 'BEGIN RETURN 2; END'",
+    ),
+];
+
+pub fn run(server: &Server) {
+    planning();
+    commands(server);
+}
+
+/// Each command is timed with its commit, in a database with the extension and in one without.
+fn commands(server: &Server) {
+    let mut sessions =
+        [server.database_of("owner", "guarded"), server.empty_database_of("owner", "plain")];
+    for (name, command) in COMMANDS {
+        let turn = |_| {
+            sessions.each_mut().map(|session| {
+                session.run(
+                    "DROP TABLE IF EXISTS other, new; CREATE TABLE other (id bigint PRIMARY KEY, n integer)",
+                );
+                time(session, command)
+            })
+        };
+        let turns: Vec<_> = (0..1001).map(turn).collect();
+        let [with, without] = [0, 1].map(|side| median(turns.iter().map(|turn| turn[side])));
+        let against = format!("{:.3}x the time without the extension", with / without);
+        row(name, &format!("{:.0} µs", with * 1e6), &against);
+    }
+}
+
+fn planning() {
     let mut server = Server::start("");
     server.connect().run("CREATE TABLE other (id bigint PRIMARY KEY, at timestamptz, n integer)");
     server.stop(Stop::Clean);

@@ -54,6 +54,10 @@ pub enum Error {
     NoRandomness,
     /// The database has lost the sequence that stores its watermark.
     NoWatermark,
+    /// A publisher of this database has the same `node`.
+    SharedNode { node: u32 },
+    /// A publisher's node is unknown, and nobody has chosen this server's.
+    UnchosenNode,
     /// A `column` of this `layout` is read in a function's default layout.
     ForgottenLayout { column: String, layout: Layout },
     /// A statement would change a row for the time of a `key` that has no age.

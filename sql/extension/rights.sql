@@ -1,25 +1,31 @@
 -- Who may use what. Default privileges may have given more, so that is taken back.
 
--- Writing the watermark would move counters that all databases share. Without SELECT, an owner's
--- GRANT ... ON ALL SEQUENCES would fail.
+-- @always
+
+-- Only the library writes the sequences. Without SELECT, a dump would fail, and so would an
+-- owner's GRANT ... ON ALL SEQUENCES.
 DO $$
 DECLARE
+    sequence regclass;
     grantee oid;
 BEGIN
-    FOR grantee IN
-        SELECT acl.grantee
-        FROM pg_class AS rel
-        CROSS JOIN aclexplode(rel.relacl) AS acl
-        WHERE rel.oid = _idmint.watermark()
-            AND acl.grantee <> rel.relowner
-    LOOP
-        EXECUTE format(
-            'REVOKE ALL ON SEQUENCE %s FROM %s', _idmint.watermark(), _idmint.role_name(grantee)
-        );
+    FOREACH sequence IN ARRAY _idmint.watermark_sequences() || '_idmint.last_id'::regclass LOOP
+        FOR grantee IN
+            SELECT acl.grantee
+            FROM pg_class AS rel
+            CROSS JOIN aclexplode(rel.relacl) AS acl
+            WHERE rel.oid = sequence
+                AND acl.grantee <> rel.relowner
+        LOOP
+            EXECUTE format(
+                'REVOKE ALL ON SEQUENCE %s FROM %s', sequence, _idmint.role_name(grantee)
+            );
+        END LOOP;
+        EXECUTE format('GRANT SELECT ON SEQUENCE %s TO PUBLIC', sequence);
     END LOOP;
 END
 $$;
-GRANT SELECT ON SEQUENCE @extschema@.idmint_watermark TO PUBLIC;
+GRANT UPDATE ON SEQUENCE _idmint.carried_mark TO PUBLIC;
 
 -- @since 0.2.0
 

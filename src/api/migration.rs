@@ -21,6 +21,11 @@ fn batch_size(count: i32) -> i32 {
     ids::batch_size(count).or_report()
 }
 
+fn remember(id: i64) -> i64 {
+    pg::remember(id);
+    id
+}
+
 fn default_layout(table: Oid, column: i16, passive: bool) -> Option<Layout> {
     pg::default_layout(table, column, passive)
 }
@@ -46,4 +51,4 @@ fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
 }
 
 export!(default_layout, other_layout, time_is_served, highest_key, cursor_query, run_as_owner);
-export!(flake_next_after, objectid_at, batch_size);
+export!(flake_next_after, objectid_at, batch_size, remember);

@@ -1,8 +1,8 @@
 //! Watching and moving the shared counters.
 
-use ids::{Layout, UnixMicros};
+use ids::{Error, Layout, UnixMicros};
 
-use crate::pg::{self, Call, Oid, Unread, Whole, export, row};
+use crate::pg::{self, Call, Oid, OrReport, Unread, Whole, export, row};
 
 fn advance(at: UnixMicros) {
     pg::advance(at);
@@ -33,9 +33,25 @@ fn leads(call: Call) {
     call.return_rows(pg::leads().map(|lead| row![lead.of, lead.time, lead.explained]));
 }
 
-fn newest_id(table: Oid, column: i16, layout: Layout) -> Option<UnixMicros> {
+fn newest_id(
+    table: Option<Oid>,
+    column: Option<i16>,
+    layout: Option<Layout>,
+    since: Option<UnixMicros>,
+    until: Option<UnixMicros>,
+    node: Option<i32>,
+) -> Option<UnixMicros> {
     pg::require_superuser("_idmint.newest_id()");
-    pg::newest_id(table, column, layout, UnixMicros::MINUS_INFINITY, None).ok()?
+    let times = since.zip(until).ok_or(Error::NotUpdated).or_report();
+    pg::newest_id(table?, column?, layout?, times.0..times.1, node, true).ok()?
+}
+
+fn own_node(layout: Layout) -> Option<i32> {
+    Some(pg::node().and_then(|(node, _)| node.number_in(layout)).ok()? as i32)
+}
+
+fn default_node(table: Option<Oid>, column: Option<i16>, own: Option<i32>) -> Option<i32> {
+    pg::default_node(table?, column?, own)
 }
 
 fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
@@ -51,9 +67,10 @@ fn ids_ahead(table: Oid, column: i16, layout: Layout, call: Call) {
 /// The time of this node's newest ID in a column, if the generator has yet to pass it.
 fn ahead(table: Oid, column: i16, layout: Layout) -> Result<Option<UnixMicros>, Unread> {
     pg::require_superuser("_idmint.ids_ahead()");
-    let Ok(node) = pg::node().and_then(|(node, _)| node.number_in(layout)) else { return Ok(None) };
-    let reached = || pg::next_time(layout, node);
-    let newest = pg::newest_id(table, column, layout, reached(), Some(node as i32))?;
+    let Some(node) = own_node(layout) else { return Ok(None) };
+    let reached = || pg::next_time(layout, node as u32);
+    let times = reached()..UnixMicros::INFINITY;
+    let newest = pg::newest_id(table, column, layout, times, Some(node), false)?;
     // Asked again, because a burst may have made and committed that ID meanwhile.
     Ok(newest.filter(|&newest| newest > reached()))
 }
@@ -67,4 +84,10 @@ fn ask_peer(
     pg::ask_peer(conninfo, password_required, question)
 }
 
-export!(advance, reset_clock, idmint_status_rows, leads, newest_id, ids_ahead, ask_peer);
+fn server_conninfo(server: Oid, owner: Oid) -> Option<Vec<u8>> {
+    pg::require_superuser("_idmint.server_conninfo()");
+    pg::server_conninfo(server, owner)
+}
+
+export!(advance, reset_clock, idmint_status_rows, leads);
+export!(newest_id, own_node, default_node, ids_ahead, ask_peer, server_conninfo);

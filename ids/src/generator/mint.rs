@@ -37,6 +37,11 @@ impl<'a> Generator<'a> {
         Ok(Self { shared, counter, pace, layout, node, epoch_tick, start, end })
     }
 
+    /// The number of its node in its layout.
+    pub fn node(&self) -> u32 {
+        self.node
+    }
+
     /// The next ID, and its tick for the ones that follow. A refusal leaves the counter, the
     /// watermarks and the highest reading alone.
     pub fn next(

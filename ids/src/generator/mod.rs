@@ -6,6 +6,7 @@ mod lease;
 mod mint;
 mod objectids;
 mod open_tick;
+mod seal;
 mod shared;
 mod usage;
 
@@ -15,5 +16,6 @@ pub use lease::{Database, Lease, Scope, Watermarks, explained_until, lease_end, 
 pub use mint::{Generator, batch_size};
 pub use objectids::ObjectIds;
 pub use open_tick::{LeasedTick, OpenTick};
+pub use seal::{Secret, is_near};
 pub use shared::Shared;
 pub use usage::Usage;

@@ -1,6 +1,6 @@
 //! The 64-bit IDs that belong to a range of times.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::{Comparison, Layout, UnixMicros};
 
@@ -50,11 +50,12 @@ impl Layout {
         if self.era { self.join(ticks, 0, 0) } else { 0 }
     }
 
-    /// The ranges of IDs that are of `time` or later, the oldest first.
-    pub fn ids_from(self, time: UnixMicros) -> Vec<RangeInclusive<i64>> {
-        let (before, last) = (self.last_before(time), self.last_before(UnixMicros::INFINITY));
+    /// The ranges of the IDs of these `times`, the oldest first.
+    pub fn ids_of(self, times: Range<UnixMicros>) -> Vec<RangeInclusive<i64>> {
+        let (before, last) = (self.last_before(times.start), self.last_before(times.end));
         let first_era = (before < last).then(|| before + 1..=last);
-        let second_era = Some(self.second_era_from(time)..=-1).filter(|ids| !ids.is_empty());
+        let (first, after) = (self.second_era_from(times.start), self.second_era_from(times.end));
+        let second_era = (first < after).then(|| first..=after - 1);
         first_era.into_iter().chain(second_era).collect()
     }
 }

@@ -33,12 +33,13 @@ fn ids_from_a_restore_are_reported_until_one_call_passes_them(edition: Edition) 
     admin.run("INSERT INTO loose VALUES (snowflake_make(now() + '2 days', 3, 0))");
     assert!(watcher.refused("SELECT idmint_advance()", "55000").message().contains("public.loose"));
     admin.run("TRUNCATE loose");
-    assert!(watcher.holds("idmint_advance() > now() + '119 min'"));
-    assert!(admin.holds("acme_generate() > max(id) FROM orders"));
+    assert!(watcher.holds("idmint_advance() - now() BETWEEN '59 min' AND '61 min'"));
+    assert!(admin.int("SELECT acme_generate()") > ahead);
     let granted = if edition == Edition::Native { "" } else { "\nwarning|counter_exposed|watcher" };
     assert_eq!(watcher.problems(), format!("warning|clock_lead|the counters{granted}"));
+    admin.run(&format!("DELETE FROM orders WHERE acme_timestamp(id) > now()"));
     watcher.run("SELECT idmint_reset_clock(), idmint_advance(now())");
-    assert_eq!(watcher.problems(), format!("error|ids_ahead|public.orders.id{granted}"));
+    assert_eq!(watcher.problems(), granted.trim_start());
 }
 
 fn what_is_running_out_is_reported_in_time(edition: Edition) {

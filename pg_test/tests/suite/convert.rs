@@ -233,7 +233,7 @@ fn none_of_idmint_s_functions_is_taken_for_the_user_s(edition: Edition) {
         ""
     );
     owner.run("CREATE TABLE node (id serial); CREATE TABLE layout (id serial); SELECT idmint_convert_tables('{node, layout}')");
-    assert!(!owner.was_told("flake_"));
+    assert!(!owner.was_told("Function "));
 }
 
 both_editions!(none_of_idmint_s_functions_is_taken_for_the_user_s);

@@ -251,3 +251,31 @@ fn the_test_of_a_key_s_age_drops_no_row_without_a_key() {
                   DELETE FROM t WHERE coalesce(snowflake_timestamp(id), 'epoch') < now() RETURNING true";
     assert_eq!(server.connect().text(delete), "t");
 }
+
+#[test]
+fn a_former_serial_is_guarded_in_a_sample_a_foreign_table_and_behind_an_index_on_its_time() {
+    let server = Server::start(SETTINGS);
+    let mut session = server.connect();
+    session.run(&format!(
+        "CREATE TABLE t (id bigint PRIMARY KEY, n integer); INSERT INTO t VALUES (1, 1);
+         CREATE TABLE notes AS SELECT 1 AS n; SET check_function_bodies = off;
+         ALTER TABLE t ADD at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED;
+         RESET ALL; CREATE INDEX ON t (at, n); CREATE EXTENSION postgres_fdw;
+         CREATE SERVER itself FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '{}');
+         CREATE USER MAPPING FOR postgres SERVER itself;
+         CREATE FOREIGN TABLE far (id bigint, n integer) SERVER itself OPTIONS (table_name 't')",
+        server.host()
+    ));
+    for statement in [
+        format!(
+            "DELETE FROM notes WHERE n IN (SELECT n FROM t TABLESAMPLE system (100) WHERE {OLD})"
+        ),
+        format!("DELETE FROM far WHERE {OLD}"),
+        format!("ALTER SERVER itself OPTIONS (extensions 'idmint'); DELETE FROM far WHERE {OLD}"),
+        "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
+         DELETE FROM notes WHERE n IN (SELECT n FROM t WHERE at < now())"
+            .into(),
+    ] {
+        session.refused(&statement, "22000");
+    }
+}

@@ -1,6 +1,8 @@
 //! Tests against real servers. They are one program, so that it is linked once.
 
+mod arrivals;
 mod backfill;
+mod careless;
 mod check;
 mod citus;
 mod clients;
@@ -16,6 +18,7 @@ mod editions;
 mod guards;
 mod id_at;
 mod install;
+mod lastval;
 mod leaks;
 mod load;
 mod memory;
@@ -40,6 +43,7 @@ mod sizes;
 mod soak;
 mod soak_portable;
 mod spellings;
+mod subscribers;
 mod text_ids;
 mod time_plans;
 mod time_queries;

@@ -4,7 +4,8 @@ use pg_test::{Server, Session, output};
 
 /// A server whose clock can be moved, with a table whose ticks fill easily.
 pub fn shop() -> (Server, Session) {
-    let server = Server::with_clock("wal_writer_delay = 10s");
+    // A timeout's signal handler can get the real time from libfaketime, and fire at once.
+    let server = Server::with_clock("wal_writer_delay = 10s\nlock_timeout = 0");
     let mut owner = server.portable_database_of("owner", "shop", "idmint");
     owner.run("CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT sonyflake_nextval())");
     (server, owner)

@@ -2,8 +2,9 @@
 
 use std::thread;
 
-use pg_test::{Pooler, Stop, eventually};
+use pg_test::{Edition, Pooler, Server, Stop, eventually};
 
+use crate::arrivals::in_stopped_time;
 use crate::load::{Ledger, cancel_when_waiting, in_parallel};
 use crate::portable::shop;
 
@@ -72,10 +73,13 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
              SELECT setval(counter, value);
          END",
     );
-    let catch_up = owner.text("SELECT pg_get_functiondef('_idmint.catch_up'::regproc)");
-    let set = "setval(recipe.counter";
-    assert_eq!(catch_up.matches(set).count(), 2);
-    owner.run(&catch_up.replace(set, &set.replace("setval", "idmint.stall")));
+    for name in ["catch_up", "open_next"] {
+        let definition =
+            owner.text(&format!("SELECT pg_get_functiondef('_idmint.{name}'::regproc)"));
+        let set = "setval(recipe.counter";
+        assert_eq!(definition.matches(set).count(), 1);
+        owner.run(&definition.replace(set, &set.replace("setval", "idmint.stall")));
+    }
     let mut slow = server.connect_as(&format!("{OWNER} application_name=slow"));
     let take = "SELECT snowflake_batch(5, make_id_layout(tick_ms => 1000, sequence_bits => 2))";
     let waiting =
@@ -228,4 +232,56 @@ fn an_advance_that_was_rolled_back_and_repeated_reaches_a_synchronous_standby() 
             .connect_as(OWNER)
             .holds("snowflake_timestamp(snowflake_generate()) >= '2040-01-01Z'")
     );
+}
+
+#[test]
+fn a_burst_that_a_crash_made_the_counters_forget_does_not_come_again() {
+    let mut server =
+        Server::with_clock("wal_writer_delay = 10s\nautovacuum = off\nbgwriter_lru_maxpages = 0");
+    server.shop(Edition::Portable);
+    for (second, layout) in [(0, "sonyflake"), (10, "{\"tick_ms\": 1000}")] {
+        // The clock stands still, as if the server were back at once.
+        server.stop_clock(second);
+        let mut owner = server.connect_as(OWNER);
+        owner.run(&format!("SELECT snowflake_generate('{layout}')"));
+        let burst = format!("BEGIN; SELECT max(id) FROM snowflake_batch(600, '{layout}') AS id");
+        let last = owner.int(&burst);
+        server.stop(Stop::Crash);
+        server.resume();
+        let next = format!("SELECT snowflake_generate('{layout}')");
+        assert!(in_stopped_time(&server, &next, second + 1) > last, "{layout}");
+    }
+}
+
+#[test]
+fn a_role_with_no_grants_can_take_no_lock_that_stalls_the_generators() {
+    let server = Server::start("lock_timeout = 2s");
+    let mut owner = server.shop(Edition::Portable);
+    server.connect().run("CREATE ROLE visitor LOGIN");
+    let mut visitor = server.connect_as("dbname=shop user=visitor");
+    let names = "SELECT oid::regclass FROM pg_class WHERE relnamespace = '_idmint'::regnamespace";
+    visitor.run("BEGIN");
+    for name in visitor.text(names).lines() {
+        visitor.run(&format!("SELECT pg_advisory_lock(1259, '{name}'::regclass::integer)"));
+        for mode in ["ACCESS SHARE", "SHARE UPDATE EXCLUSIVE", "ACCESS EXCLUSIVE"] {
+            if visitor.try_text(&format!("SAVEPOINT s; LOCK {name} IN {mode} MODE")).is_err() {
+                visitor.run("ROLLBACK TO s");
+            }
+        }
+    }
+    visitor.refused("SAVEPOINT s; SELECT _idmint.lock_counter(1)", "42501");
+    assert!(owner.holds("snowflake_generate() > 0 AND sonyflake_generate() > 0"));
+}
+
+#[test]
+fn an_open_transaction_takes_a_new_node_at_once() {
+    let server = Server::start("");
+    let mut owner = server.shop(Edition::Portable);
+    let mut open = server.connect_as("dbname=shop user=owner");
+    for (node, layout) in [(1, "twitter"), (2, "discord"), (3, "{\"tick_ms\": 1000}")] {
+        let next = format!("SELECT snowflake_node(snowflake_generate('{layout}'), '{layout}')");
+        assert_eq!(open.ints(&format!("BEGIN; {next}; {next}")), [node - 1; 2]);
+        owner.run(&format!("SELECT idmint_set_node({node})"));
+        assert_eq!(open.int(&format!("{next}; COMMIT")), node);
+    }
 }

@@ -12,9 +12,10 @@ const REVIEWED: &str = "
     add_partition as_owner backfill_batches backfill_survey check_citus check_copies choose_node
     claim_layout_name convert_keys copy_replica_identity copy_settings create_twin drop_partition
     fill_pages highest_key idmint_backfill idmint_create_partitions idmint_drop_partitions ids_ahead
-    is_accepted is_replicated keep_record kept_ticks lock_all mend_counters mend_rights name_indexes
-    newest_id note_position old_values opaque_tables passes_trial read_default reason_in_keys
-    reason_in_references record_layout row_obstacles sequence_interleave survey_ticks time_to_pass
+    is_accepted is_replicated keep_answers keep_record kept_ticks lock_all mend_counters mend_rights name_indexes
+    newest_id newest_in note_position old_values opaque_tables passes_trial
+    planned_default reason_in_keys reason_in_references record_layout renew_sequence row_obstacles
+    sequence_interleave survey_ticks
     type_fault widen_lock widen_reserve";
 
 const DYNAMIC: &str = r"
@@ -58,8 +59,7 @@ fn every_open_function_that_builds_sql_has_been_reviewed() {
 
 /// These keep the caller's search path, and qualify every name. The traps test that they do.
 const WITH_THE_CALLER_S_PATH: &str = "convert_keys idmint_backfill widen_fill";
-const GENERATORS: &str =
-    " snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
+const GENERATORS: &str = "is_settled lock_counter snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
 
 fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: Edition) {
     let server = Server::start("");

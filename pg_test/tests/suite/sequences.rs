@@ -72,14 +72,19 @@ fn two_live_masters_grow_to_three_with_no_repeat() {
 }
 
 #[test]
-fn tickets_of_a_missing_sequence_are_refused_and_those_of_an_unlogged_one_get_a_warning() {
+fn what_would_repeat_later_is_refused() {
     let server = Server::start("");
     let mut session = server.connect();
     session.refused("SELECT ticket_batch(123456789, 1)", "42P01");
+    session.refused("CREATE SEQUENCE s CYCLE; SELECT ticket_batch('s', 2)", "55000");
     if pg_test::major() >= 15 {
-        assert_eq!(session.ints("CREATE UNLOGGED SEQUENCE s; SELECT ticket_batch('s', 2)"), [1, 2]);
-        assert!(session.was_told("repeat after a crash"));
+        session.refused("CREATE UNLOGGED SEQUENCE s; SELECT ticket_batch('s', 2)", "55000");
     }
+    session.run("CREATE SEQUENCE s; SELECT sequence_interleave('s', 2, 2), nextval('s')");
+    session.refused("SELECT sequence_interleave('s', 2, 3)", "22023");
+    session.refused("SELECT sequence_interleave('s', 1, 2)", "22023");
+    assert_eq!(session.int("SELECT sequence_interleave('s', 0, 2)"), 4);
+    assert_eq!(session.int("SELECT sequence_interleave('s', 2, 3, above => 100)"), 101);
 }
 
 fn ticket_server(node: u32) -> Server {

@@ -245,7 +245,7 @@ fn counters_in_a_replication_set_are_reported() {
     );
     assert_eq!(owner.problems(), "warning|not_checked|pglogical");
     server.connect_as("dbname=shop").run(&owner.text("SELECT hint FROM idmint_check()"));
-    assert_eq!(owner.problems().matches("warning|watermark_replicated|_idmint.").count(), 8);
+    assert_eq!(owner.problems().matches("warning|watermark_replicated|_idmint.").count(), 9);
 }
 
 #[test]

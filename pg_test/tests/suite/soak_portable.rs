@@ -30,7 +30,7 @@ struct Writer {
 impl Writer {
     /// It starts on the last release.
     fn new(seed: u64) -> Self {
-        let server = Server::with_clock("wal_writer_delay = 10s");
+        let server = Server::with_clock("wal_writer_delay = 10s\nlock_timeout = 0");
         server.database_with("owner", "shop", "idmint", &released_portable("0.3.0")).run(
             "SELECT idmint_set_node(7); CREATE TABLE ids (id bigint DEFAULT sonyflake_generate());
              CREATE TABLE bursts (ids bigint[]); ALTER TABLE bursts ALTER ids SET STORAGE EXTERNAL",

@@ -37,16 +37,17 @@ BEGIN ATOMIC
                 'It has node %s, as this server has. If both write, they repeat each other''s IDs.',
                 status.node
             ),
-            'Give each server its own idmint.node_id. If only one writes at a time, '
-            'as in a cut-over, run idmint_advance() on the other before it starts.'
+            'Give each server its own idmint.node_id. Until then, a subscriber issues no 64-bit '
+            'IDs. For a cut-over that is fine: they start when the subscription is dropped.'
         FROM _idmint.status_rows() AS status
         WHERE status.layout || '=' || status.node::text = ANY (string_to_array(answer, ' '))
         LIMIT 1
     );
 END;
 
--- Asks the publisher of an enabled subscription.
-CREATE FUNCTION _idmint.check_publisher(subscription oid) RETURNS SETOF _idmint.problem
+-- Asks the publisher of a subscription that is joined to it.
+CREATE FUNCTION _idmint.ask_publisher(subscription oid)
+RETURNS TABLE (name text, peer text, answer text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     -- It returns the query for the publisher's own schema, or an empty answer if it has no idmint.
@@ -63,24 +64,37 @@ DECLARE
     publisher record;
 BEGIN
     SELECT
-        format('the publisher of subscription %I', sub.subname) AS name,
-        sub.subconninfo AS conninfo,
-        -- PostgreSQL 16 brought this column.
+        sub.subname,
+        sub.subconninfo,
+        sub.subowner,
+        -- PostgreSQL 19 brought this column, and 16 the next.
+        (to_jsonb(sub) ->> 'subserver')::oid AS server,
         (to_jsonb(sub) ->> 'subpasswordrequired')::boolean IS TRUE AND NOT rol.rolsuper
             AS needs_password
     INTO publisher
     FROM pg_subscription AS sub
     JOIN pg_roles AS rol ON rol.oid = sub.subowner
-    WHERE sub.oid = subscription
-        AND sub.subenabled;
-
-    IF FOUND THEN
-        RETURN QUERY
-        SELECT *
-        FROM _idmint.judge_peer(
-            publisher.name, _idmint.ask_peer(publisher.conninfo, publisher.needs_password, question)
-        );
+    JOIN _idmint.subscriptions() AS own ON own.subscription = sub.oid
+    WHERE sub.oid = ask_publisher.subscription
+        AND own.is_joined;
+    IF NOT FOUND THEN
+        RETURN;
     END IF;
+
+    name := publisher.subname;
+    peer := format('the publisher of subscription %I', name);
+    BEGIN
+        answer := _idmint.ask_peer(
+            coalesce(
+                publisher.subconninfo, _idmint.server_conninfo(publisher.server, publisher.subowner)
+            ),
+            publisher.needs_password, question
+        );
+    EXCEPTION WHEN undefined_object OR insufficient_privilege OR feature_not_supported THEN
+        -- The foreign server gives this owner no connection.
+        answer := NULL;
+    END;
+    RETURN NEXT;
 END
 $$;
 
@@ -122,34 +136,3 @@ BEGIN
     END LOOP;
 END
 $$;
-
-CREATE FUNCTION _idmint.subscription_changed() RETURNS event_trigger
-SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    found _idmint.problem;
-BEGIN
-    FOR found IN
-        SELECT problems.*
-        FROM pg_event_trigger_ddl_commands() AS command
-        CROSS JOIN _idmint.check_publisher(command.objid) AS problems
-    LOOP
-        RAISE WARNING '% %', found.object, CASE found.problem
-            WHEN 'shared_node' THEN 'has this server''s idmint node'
-            ELSE 'did not tell its idmint node'
-        END USING DETAIL = found.detail, HINT = found.hint;
-    END LOOP;
-EXCEPTION WHEN query_canceled OR others THEN
-    -- The command has done its work, and may have made a slot on the publisher. It must not fail
-    -- now.
-    RAISE WARNING 'idmint could not compare its node with the publisher''s' USING
-        HINT = 'Run idmint_check().';
-END
-$$;
-
--- @since 0.2.0
-
-CREATE EVENT TRIGGER idmint_subscription_changed ON ddl_command_end
-WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION')
-EXECUTE FUNCTION _idmint.subscription_changed();
-COMMENT ON EVENT TRIGGER idmint_subscription_changed
-IS 'warns of a publisher with this server''s node';

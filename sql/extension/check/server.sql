@@ -4,6 +4,10 @@ CREATE FUNCTION _idmint.watermark() RETURNS regclass
 STABLE
 RETURN '@extschema@.idmint_watermark'::regclass;
 
+CREATE FUNCTION _idmint.watermark_sequences() RETURNS regclass[]
+STABLE
+RETURN ARRAY[_idmint.watermark(), '_idmint.watermark_seal', '_idmint.carried_mark'];
+
 -- Where this session's node comes from, in the words of idmint_status.
 CREATE FUNCTION _idmint.node_source() RETURNS text
 BEGIN ATOMIC
@@ -185,10 +189,11 @@ BEGIN
     RETURN QUERY
     SELECT problems.*
     FROM _idmint.subscriptions() AS sub
-    CROSS JOIN _idmint.check_publisher(sub.subscription) AS problems;
+    CROSS JOIN _idmint.ask_publisher(sub.subscription) AS asked
+    CROSS JOIN _idmint.judge_peer(asked.peer, asked.answer) AS problems;
 
     RETURN QUERY SELECT * FROM _idmint.check_citus();
-    RETURN QUERY SELECT * FROM _idmint.check_copies(ARRAY[_idmint.watermark()]);
+    RETURN QUERY SELECT * FROM _idmint.check_copies(_idmint.watermark_sequences());
     RETURN QUERY SELECT * FROM _idmint.check_node();
     RETURN QUERY SELECT * FROM _idmint.check_watermarks();
     RETURN QUERY SELECT * FROM _idmint.check_times();

@@ -26,3 +26,21 @@ CREATE FUNCTION _idmint.status_rows() RETURNS TABLE (
     ends_at timestamptz, waits bigint, clock_regressions bigint
 ) VOLATILE PARALLEL RESTRICTED ROWS 8 LANGUAGE c AS 'MODULE_PATHNAME', 'idmint_status_rows_wrapper';
 COMMENT ON FUNCTION _idmint.status_rows() IS 'internal: the rows of idmint_status';
+
+-- @since 0.4.0
+
+-- The proof that the library wrote the watermark.
+CREATE SEQUENCE _idmint.watermark_seal MINVALUE 0;
+
+-- A copy of the watermark that is in dumps. Anyone may restore one, so anyone may set it. That
+-- moves nothing: it only has the generators look at the tables.
+CREATE SEQUENCE _idmint.carried_mark MINVALUE 0;
+DO $$
+BEGIN
+    PERFORM pg_catalog.pg_extension_config_dump('_idmint.carried_mark', '');
+END
+$$;
+
+CREATE FUNCTION idmint_remember(id bigint) RETURNS bigint
+    VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'remember_wrapper';
+COMMENT ON FUNCTION idmint_remember(bigint) IS 'returns id, and makes lastval() give it';

@@ -22,3 +22,37 @@ RETURN @extschema@.idmint_advance(at);
 CREATE FUNCTION _idmint.reach_of_advance() RETURNS text
 IMMUTABLE
 RETURN 'in every database of this server';
+
+-- How far ahead of the clock the generators follow a database's rows unasked. They would take every
+-- other database along.
+CREATE FUNCTION _idmint.followed_lead() RETURNS interval
+IMMUTABLE
+RETURN interval '1 minute';
+
+-- The node that this server makes, or NULL if roles have nodes of their own.
+CREATE FUNCTION _idmint.only_node(layout @extschema@.id_layout) RETURNS integer
+VOLATILE
+BEGIN ATOMIC
+    SELECT _idmint.own_node(layout)
+    WHERE NOT EXISTS (
+        SELECT
+        FROM pg_db_role_setting AS stored
+        CROSS JOIN unnest(stored.setconfig) AS setting (line)
+        WHERE stored.setrole <> 0
+            AND starts_with(lower(setting.line), 'idmint.node_id=')
+    );
+END;
+
+-- _idmint.look_at_tables, for the library.
+CREATE FUNCTION _idmint.micros_to_pass(until timestamptz, vouched timestamptz, thorough boolean)
+RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN extract(EPOCH FROM _idmint.look_at_tables(until, vouched, thorough)) * 1000000;
+END
+$$;
+
+-- Whether idmint_remember adds to the cost of an ID.
+CREATE FUNCTION _idmint.remembering_costs() RETURNS boolean
+IMMUTABLE
+RETURN true;

@@ -5,6 +5,15 @@ CREATE FUNCTION _idmint.read_default(tbl regclass, attnum smallint, passive bool
     RETURNS id_layout
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'default_layout_wrapper';
 
+-- The node that a column's default passes to its generator, or own if it passes none. NULL if that
+-- is computed.
+CREATE FUNCTION _idmint.default_node(tbl regclass, attnum smallint, own integer) RETURNS integer
+    VOLATILE LANGUAGE c AS 'MODULE_PATHNAME', 'default_node_wrapper';
+
+-- This session's node, or NULL if it does not fit.
+CREATE FUNCTION _idmint.own_node(layout id_layout) RETURNS integer
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'own_node_wrapper';
+
 -- Runs a statement with no more rights than the table's owner has, and returns its first value.
 -- The caller must have those rights.
 CREATE FUNCTION _idmint.as_owner(tbl regclass, statement text) RETURNS text
@@ -43,10 +52,12 @@ CREATE FUNCTION _idmint.cursor_query(cursor name) RETURNS text
 
 -- The library refuses the rest to all but superusers.
 
--- The time of the newest ID in a column.
-CREATE FUNCTION _idmint.newest_id(tbl regclass, attnum smallint, layout id_layout)
-    RETURNS timestamptz
-    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
+-- The time of a column's newest ID from since up to until. With a node, only its IDs count.
+CREATE FUNCTION _idmint.newest_id(
+    tbl regclass, attnum smallint, layout id_layout,
+    since timestamptz, until timestamptz, node integer
+) RETURNS timestamptz
+    VOLATILE LANGUAGE c AS 'MODULE_PATHNAME', 'newest_id_wrapper';
 
 -- The time of this node's newest ID in a column, if that is ahead of its generator. Or else why it
 -- is unknown: 'locked', 'unindexed' or 'crowded'.
@@ -59,3 +70,7 @@ CREATE FUNCTION _idmint.ids_ahead(tbl regclass, attnum smallint, layout id_layou
 CREATE FUNCTION _idmint.ask_peer(conninfo text, password_required boolean, question text)
     RETURNS text
     VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'ask_peer_wrapper';
+
+-- The connection string that a foreign server gives a subscription of this owner.
+CREATE FUNCTION _idmint.server_conninfo(server oid, owner oid) RETURNS text
+    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'server_conninfo_wrapper';

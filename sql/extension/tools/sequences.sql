@@ -5,11 +5,10 @@ CREATE FUNCTION @extschema@.sequence_interleave(
 ) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    old constant pg_sequence := (SELECT seq FROM pg_sequence AS seq WHERE seq.seqrelid = sequence);
     first numeric;
 BEGIN
-    IF NOT EXISTS (
-        SELECT FROM pg_sequence AS seq WHERE seq.seqrelid = sequence AND seq.seqincrement > 0
-    ) THEN
+    IF (old.seqincrement > 0) IS NOT TRUE THEN
         RAISE wrong_object_type USING
             MESSAGE = format('%s is not an ascending sequence', coalesce(sequence::text, 'NULL')),
             HINT = 'pg_get_serial_sequence() finds the sequence of a serial or identity column.';
@@ -17,6 +16,14 @@ BEGIN
         RAISE invalid_parameter_value USING
             MESSAGE = format('invalid node %s of %s', node, nodes),
             HINT = 'Number the nodes from 0 to nodes - 1, or from 1 to nodes.';
+    ELSIF above IS NULL
+        AND old.seqincrement > 1
+        AND (old.seqincrement <> nodes OR (old.seqstart::numeric - node) % nodes <> 0)
+    THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('sequence %s takes other steps already', sequence),
+            DETAIL = 'Its new values could be ones that another server has given.',
+            HINT = 'Pass above: a value that no server has passed, or will pass in its old steps.';
     END IF;
 
     -- This comes first for its lock, which stops nextval until the transaction ends.
@@ -43,8 +50,16 @@ BEGIN
         RAISE undefined_table USING
             MESSAGE = format('sequence with OID %s does not exist', sequence);
     ELSIF persistence = 'u' THEN
-        RAISE WARNING 'sequence % is unlogged, so its tickets repeat after a crash', sequence USING
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('sequence %s is unlogged', sequence),
+            DETAIL = 'Its tickets would repeat after a crash.',
             HINT = format('Run ALTER SEQUENCE %s SET LOGGED.', sequence);
+    ELSIF EXISTS (SELECT FROM pg_sequence AS seq WHERE seq.seqrelid = sequence AND seq.seqcycle)
+    THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('sequence %s cycles', sequence),
+            DETAIL = 'Its tickets would repeat once it has reached its end.',
+            HINT = format('Run ALTER SEQUENCE %s NO CYCLE.', sequence);
     END IF;
     RETURN QUERY SELECT nextval(sequence) FROM generate_series(1, _idmint.batch_size(count));
     -- nextval often writes no WAL of its own, and a commit that follows none waits for no flush.

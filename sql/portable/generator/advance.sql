@@ -34,23 +34,45 @@ $$;
 
 -- Opens the tick that ends at wanted, if the counter has to go that way to reach it.
 CREATE FUNCTION _idmint.move_counter(
-    counter regclass, mark regclass, wanted bigint, forwards boolean
+    tick_ms integer, counter regclass, mark regclass, wanted bigint, forwards boolean
 )
 RETURNS void
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    marked bigint;
 BEGIN
-    PERFORM _idmint.lock_counter(counter);
-    IF forwards AND _idmint.tick_in(nextval(counter)) < wanted THEN
-        PERFORM setval(counter, setval(mark, greatest(wanted, pg_sequence_last_value(mark) + 1)));
-    ELSIF NOT forwards AND pg_sequence_last_value(mark) > wanted THEN
+    PERFORM _idmint.lock_counter(tick_ms);
+    marked := coalesce(pg_sequence_last_value(mark), 0);
+    IF (forwards AND marked < wanted) OR (NOT forwards AND marked > wanted) THEN
         PERFORM setval(counter, setval(mark, wanted));
     ELSE
         -- An earlier call may have been rolled back. This writes WAL, so that the commit waits for
         -- a standby.
-        PERFORM setval(mark, pg_sequence_last_value(mark));
+        PERFORM setval(mark, nullif(marked, 0));
     END IF;
 
     -- This frees the lock: see _idmint.lock_counter.
+    RAISE SQLSTATE 'IDM01';
+EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+    RETURN;
+END
+$$;
+
+-- Closes each counter's open tick. With a time, the ticks that start by then count as used too.
+CREATE FUNCTION _idmint.close_ticks(until timestamptz) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    millis constant numeric := extract(epoch FROM until) * 1000;
+    own record;
+BEGIN
+    FOR own IN SELECT * FROM _idmint.counters() LOOP
+        PERFORM _idmint.lock_counter(own.tick_ms);
+        PERFORM setval(own.counter, 0);
+        PERFORM setval(own.mark, greatest(
+            pg_sequence_last_value(own.mark), floor(millis / own.tick_ms)::bigint + 1
+        ));
+    END LOOP;
+
     RAISE SQLSTATE 'IDM01';
 EXCEPTION WHEN SQLSTATE 'IDM01' THEN
     RETURN;
@@ -69,7 +91,7 @@ BEGIN
             DETAIL = 'It holds times from 1970 until 2248.';
     END IF;
     PERFORM _idmint.move_counter(
-        own.counter, own.mark, ceil(millis / own.tick_ms)::bigint + 1, forwards
+        own.tick_ms, own.counter, own.mark, ceil(millis / own.tick_ms)::bigint + 1, forwards
     )
     FROM _idmint.counters() AS own;
 END
@@ -77,7 +99,23 @@ $$;
 
 -- idmint_advance, for a caller whose right has been checked.
 CREATE FUNCTION _idmint.advance_to(at timestamptz) RETURNS void
-RETURN _idmint.move_counters(at, forwards => true);
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM _idmint.move_counters(at, forwards => true);
+    PERFORM _idmint.skip_lost_ticks();
+    PERFORM _idmint.trust_counters();
+END
+$$;
+
+-- How far ahead of the clock the generators follow the database's rows unasked.
+CREATE FUNCTION _idmint.followed_lead() RETURNS interval
+IMMUTABLE
+RETURN interval '24 hours';
+
+-- The node that this database makes, or NULL if it does not fit.
+CREATE FUNCTION _idmint.only_node(layout @extschema@.id_layout) RETURNS integer
+STABLE
+RETURN CASE WHEN _idmint.node() >> (_idmint.shape_of(layout)).node_bits = 0 THEN _idmint.node() END;
 
 CREATE FUNCTION _idmint.reach_of_advance() RETURNS text
 IMMUTABLE
@@ -93,11 +131,17 @@ END;
 -- A burst leads the clock by a second and a tick at most. The counters stay beyond that, so a
 -- needless reset repeats nothing.
 CREATE FUNCTION @extschema@.idmint_reset_clock() RETURNS void
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-    SELECT _idmint.demand_right('idmint_reset_clock()');
-    SELECT _idmint.move_counters(clock_timestamp() + interval '2 s', forwards => false);
-END;
+SECURITY DEFINER LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    beyond_bursts constant interval := interval '2 s';
+BEGIN
+    PERFORM _idmint.demand_right('idmint_reset_clock()');
+    IF _idmint.counters_reached() > clock_timestamp() + beyond_bursts THEN
+        PERFORM _idmint.refuse_reset(clock_timestamp() + beyond_bursts);
+    END IF;
+    PERFORM _idmint.move_counters(clock_timestamp() + beyond_bursts, forwards => false);
+END
+$$;
 
 -- How far the counters have come.
 CREATE FUNCTION _idmint.leads(OUT of text, OUT reached timestamptz)

@@ -13,32 +13,34 @@ BEGIN
     -- With the default arguments, the recipe is a constant.
     IF node IS NULL AND _idmint.is_preset(layout, '@preset@') THEN
         value := pg_catalog.nextval((_idmint.preset('@preset@')).counter);
-        IF NOT _idmint.may_keep(value, _idmint.preset('@preset@')) THEN
-            value := _idmint.catch_up(_idmint.preset('@preset@'));
+        IF _idmint.may_keep(value, _idmint.preset('@preset@')) IS NOT TRUE THEN
+            value := _idmint.catch_up(_idmint.preset('@preset@'), value);
         END IF;
-        RETURN _idmint.id_of(value, _idmint.preset('@preset@'));
+        RETURN _idmint.as_lastval(_idmint.id_of(value, _idmint.preset('@preset@')));
     END IF;
 
     recipe := _idmint.known_recipe(layout);
     value := pg_catalog.nextval(recipe.counter);
-    IF _idmint.may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch)
+    IF _idmint.may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.tick)
         IS NOT TRUE
     THEN
         IF value IS NULL THEN
             recipe := _idmint.meet(layout);
         END IF;
-        value := _idmint.catch_up(recipe);
+        value := _idmint.catch_up(recipe, value);
+        -- That may have brought news of another node.
+        recipe.placed_node := NULL;
     END IF;
 
     IF node IS NULL AND recipe.placed_node IS NOT NULL THEN
-        RETURN _idmint.id_of(
+        RETURN _idmint.as_lastval(_idmint.id_of(
             value, recipe.first_end, recipe.time_shift, recipe.sequence_shift, recipe.placed_node
-        );
+        ));
     END IF;
-    RETURN _idmint.id_of(
+    RETURN _idmint.as_lastval(_idmint.id_of(
         value, recipe.first_end, recipe.time_shift, recipe.sequence_shift,
         _idmint.placed_node(
             coalesce(node, _idmint.node()), recipe.node_bits, recipe.node_shift, (recipe.shape).name
         )
-    );
+    ));
 END

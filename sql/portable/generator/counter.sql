@@ -5,8 +5,8 @@
 -- it. Ticks are opened under a lock, each later than the last. So no value comes twice, wherever a
 -- caller stalls or is cancelled.
 --
--- A counter that runs over starts again at zero, which is the end of no tick. Its mark remembers
--- the time for that case.
+-- Zero is the end of no tick. A counter has that value when it has run over, or its tick has been
+-- closed. Its mark remembers the latest tick.
 
 CREATE FUNCTION _idmint.counter_time_bits() RETURNS integer
 IMMUTABLE PARALLEL SAFE
@@ -51,18 +51,39 @@ BEGIN ATOMIC
     (1000, '_idmint.counter_1000'::regclass, '_idmint.mark_1000'::regclass);
 END;
 
--- The counters and their marks in one list.
-CREATE FUNCTION _idmint.state_sequences() RETURNS SETOF regclass
-STABLE
-BEGIN ATOMIC
-    SELECT unnest(ARRAY[own.counter, own.mark])
-    FROM _idmint.counters() AS own;
-END;
+-- How far a burst may lead the clock. From there on, each tick is waited for.
+CREATE FUNCTION _idmint.burst_seconds() RETURNS double precision
+IMMUTABLE
+RETURN 1;
 
--- Takes the lock under which a counter's ticks are opened.
+-- Takes the lock under which a counter's ticks are opened. It is one on a view, which only the
+-- view's owner can take. Taking it also shows an open transaction a new node.
 --
 -- Its holder runs in a block that ends by raising IDM01, and catches that. Rolling the block back
 -- frees the lock at once, instead of at the commit. It does not undo sequences.
-CREATE FUNCTION _idmint.lock_counter(counter regclass) RETURNS boolean
-VOLATILE
-RETURN pg_advisory_xact_lock('pg_class'::regclass::integer, counter::integer) IS NOT NULL;
+CREATE FUNCTION _idmint.lock_counter(tick_ms integer) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF tick_ms OPERATOR(pg_catalog.=) 1 THEN
+        LOCK TABLE _idmint.lock_1 IN SHARE UPDATE EXCLUSIVE MODE;
+    ELSIF tick_ms OPERATOR(pg_catalog.=) 10 THEN
+        LOCK TABLE _idmint.lock_10 IN SHARE UPDATE EXCLUSIVE MODE;
+    ELSIF tick_ms OPERATOR(pg_catalog.=) 100 THEN
+        LOCK TABLE _idmint.lock_100 IN SHARE UPDATE EXCLUSIVE MODE;
+    ELSE
+        LOCK TABLE _idmint.lock_1000 IN SHARE UPDATE EXCLUSIVE MODE;
+    END IF;
+END
+$$;
+
+-- @since 0.4.0
+
+DO $$
+DECLARE
+    tick_ms integer;
+BEGIN
+    FOR tick_ms IN SELECT own.tick_ms FROM _idmint.counters() AS own LOOP
+        EXECUTE format('CREATE VIEW _idmint.lock_%s AS SELECT', tick_ms);
+    END LOOP;
+END
+$$;

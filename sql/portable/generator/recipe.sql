@@ -14,8 +14,7 @@ CREATE TYPE _idmint.recipe AS (
     -- The bits that no value of this layout has, once first_end is taken from it.
     outside bigint,
     ticks_per_s double precision,
-    -- A time inside the first tick.
-    epoch timestamptz,
+    tick interval,
     time_shift integer,
     sequence_shift integer,
     node_shift integer,
@@ -35,7 +34,7 @@ BEGIN ATOMIC
         least(ticks.before_epoch + ticks.last + 1, _idmint.tick_in(-1)),
         ~((shape.last_sequence * _idmint.counter_step()) | ticks.last),
         (1000 / shape.tick_ms)::float8,
-        _idmint.time_at(shape.epoch_ms) + interval '500 us',
+        shape.tick_ms * interval '1 ms',
         shape.time_shift,
         shape.sequence_shift,
         shape.node_shift,
@@ -49,15 +48,22 @@ BEGIN ATOMIC
     WHERE own.tick_ms = shape.tick_ms;
 END;
 
--- A counter's value is kept if its sequence and its time fit the layout, and the clock has not
--- passed its tick. The steps take single fields, which PL/pgSQL hands over faster than a row.
+-- Whether this session has been through _idmint.catch_up, which notices a crash.
+CREATE FUNCTION _idmint.has_caught_up() RETURNS boolean
+STABLE
+RETURN current_setting('idmint_session.caught_up', true) = 'on';
+
+-- A counter's value is kept if its sequence and its time fit the layout, and its tick is the
+-- clock's. One of a later tick may have been put there by a dump. The steps take single fields,
+-- which PL/pgSQL hands over faster than a row.
 CREATE FUNCTION _idmint.may_keep(
-    value bigint, first_end bigint, outside bigint, ticks_per_s double precision, epoch timestamptz
+    value bigint, first_end bigint, outside bigint, ticks_per_s double precision, tick interval
 ) RETURNS boolean
 VOLATILE
 RETURN (value - first_end) & outside = 0
-    AND to_timestamp(_idmint.tick_in(value)::float8 / ticks_per_s)
-    > greatest(clock_timestamp(), epoch);
+    AND to_timestamp((_idmint.tick_in(value) - 1)::float8 / ticks_per_s)
+    = date_bin(tick, clock_timestamp(), timestamptz 'epoch')
+    AND _idmint.has_caught_up();
 
 CREATE FUNCTION _idmint.id_of(
     value bigint, first_end bigint, time_shift integer, sequence_shift integer, placed_node bigint
@@ -71,7 +77,7 @@ RETURN ((_idmint.tick_in(value) - first_end) << time_shift)
 
 CREATE FUNCTION _idmint.may_keep(value bigint, recipe _idmint.recipe) RETURNS boolean
 VOLATILE
-RETURN _idmint.may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.epoch);
+RETURN _idmint.may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.tick);
 
 CREATE FUNCTION _idmint.id_of(value bigint, recipe _idmint.recipe) RETURNS bigint
 STABLE

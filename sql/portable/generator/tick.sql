@@ -1,54 +1,91 @@
 -- Opening a tick of a counter.
 
--- Takes a value that the caller may keep, of a new tick if need be.
-CREATE FUNCTION _idmint.catch_up(recipe _idmint.recipe) RETURNS bigint
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- The end of the clock's tick.
+CREATE FUNCTION _idmint.clock_tick(ticks_per_s double precision) RETURNS bigint
+VOLATILE
+RETURN floor(date_part('epoch', clock_timestamp()) * ticks_per_s)::bigint + 1;
+
+-- Whether a value is of the counter's open tick, and fits the layout.
+CREATE FUNCTION _idmint.is_open(value bigint, counter regclass, first_end bigint, outside bigint)
+RETURNS boolean
+VOLATILE
+RETURN (value - first_end) & outside = 0
+    AND _idmint.tick_in(value) = _idmint.tick_in(pg_sequence_last_value(counter));
+
+-- Opens the tick after the last one, because that is full or closed. It waits if this one is too
+-- far ahead.
+CREATE FUNCTION _idmint.open_next(recipe _idmint.recipe, now bigint, last bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    -- The end of the clock's tick.
-    now constant bigint :=
-        floor(date_part('epoch', clock_timestamp()) * recipe.ticks_per_s)::bigint + 1;
-    value bigint;
-    open bigint;
-    next bigint;
-    seconds_ahead double precision;
+    wanted constant bigint := greatest(now, last + 1);
+    seconds_ahead constant double precision :=
+        (wanted - 1) / recipe.ticks_per_s - date_part('epoch', clock_timestamp());
 BEGIN
-    -- Mostly the clock has just moved on. That is one expression, so that PL/pgSQL sets it all up
-    -- before the lock is taken.
-    value := CASE
-        WHEN _idmint.lock_counter(recipe.counter)
-            AND nullif(_idmint.tick_in(nextval(recipe.counter)), 0) < now
-            AND now BETWEEN recipe.first_end AND recipe.last_end
-            THEN setval(recipe.counter, setval(recipe.mark, now))
-    END;
+    IF now < recipe.first_end OR wanted > recipe.last_end THEN
+        RAISE datetime_field_overflow USING
+            MESSAGE = format(
+                'the next ID would be outside the times of layout %s', (recipe.shape).name
+            ),
+            HINT = 'Check the server''s clock and the layout''s epoch.';
+    END IF;
+    PERFORM pg_sleep(least(seconds_ahead - _idmint.burst_seconds(), 1 / recipe.ticks_per_s));
+    RETURN setval(recipe.counter, setval(recipe.mark, wanted));
+END
+$$;
 
-    IF value IS NULL THEN
-        -- Another caller was first, or the tick is full, or the layout cannot hold it.
-        value := currval(recipe.counter);
-        open := _idmint.tick_in(value);
-        IF open >= now AND _idmint.sequence_in(value) <= (recipe.shape).last_sequence THEN
-            next := open;
-        ELSE
-            next := greatest(now, open + 1, pg_sequence_last_value(recipe.mark) + 1);
-        END IF;
-
-        IF now < recipe.first_end OR next > recipe.last_end THEN
-            RAISE datetime_field_overflow USING
-                MESSAGE = format(
-                    'the next ID would be outside the times of layout %s', (recipe.shape).name
-                ),
-                HINT = 'Check the server''s clock and the layout''s epoch.';
-        ELSIF next > open THEN
-            -- A burst may lead the clock by a second. From there on, each tick is waited for.
-            seconds_ahead :=
-                (next - 1) / recipe.ticks_per_s - date_part('epoch', clock_timestamp());
-            PERFORM pg_sleep(least(seconds_ahead - 1, 1 / recipe.ticks_per_s));
-            value := setval(recipe.counter, setval(recipe.mark, next));
-        END IF;
+-- Takes a value that the caller may keep, of a new tick if need be. value is one that the caller
+-- has drawn, or NULL.
+--
+-- The counter and its mark are always read before _idmint.is_settled is asked. So that shows any
+-- dump that has changed them.
+CREATE FUNCTION _idmint.catch_up(recipe _idmint.recipe, value bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    now bigint := _idmint.clock_tick(recipe.ticks_per_s);
+    last bigint;
+    is_trusted boolean;
+BEGIN
+    IF now IS NULL THEN
+        RETURN NULL;
+    ELSIF _idmint.tick_in(value) >= now AND now >= recipe.first_end THEN
+        -- The session is new, or the counter leads the clock. Neither needs the lock.
+        is_trusted := _idmint.is_settled(may_be_idle => true)
+            AND _idmint.is_open(value, recipe.counter, recipe.first_end, recipe.outside);
     END IF;
 
-    -- This frees the lock: see _idmint.lock_counter.
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+    IF is_trusted IS NOT TRUE THEN
+        BEGIN
+            PERFORM _idmint.lock_counter((recipe.shape).tick_ms::integer);
+            now := _idmint.clock_tick(recipe.ticks_per_s);
+            value := nextval(recipe.counter);
+            last := greatest(_idmint.tick_in(value), pg_sequence_last_value(recipe.mark));
+            is_trusted := _idmint.is_settled(now - last NOT BETWEEN 0 AND recipe.ticks_per_s);
+
+            IF NOT is_trusted THEN
+                NULL;
+            ELSIF now > last AND now BETWEEN recipe.first_end AND recipe.last_end THEN
+                -- Mostly the clock has just moved on.
+                value := setval(recipe.counter, setval(recipe.mark, now));
+            ELSIF now < recipe.first_end
+                OR _idmint.tick_in(value) < greatest(now, last)
+                OR NOT _idmint.is_open(value, recipe.counter, recipe.first_end, recipe.outside)
+            THEN
+                value := _idmint.open_next(recipe, now, last);
+            END IF;
+
+            -- This frees the lock: see _idmint.lock_counter.
+            RAISE SQLSTATE 'IDM01';
+        EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+            NULL;
+        END;
+    END IF;
+
+    IF NOT is_trusted THEN
+        PERFORM _idmint.settle();
+        RETURN _idmint.catch_up(recipe, NULL);
+    ELSIF _idmint.has_caught_up() IS NOT TRUE THEN
+        PERFORM set_config('idmint_session.caught_up', 'on', false);
+    END IF;
     RETURN value;
 END
 $$;

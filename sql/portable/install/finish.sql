@@ -24,6 +24,18 @@ BEGIN
 END
 $$;
 
+-- @since 0.4.0
+
+-- An install has had no crash yet. Counters that an update finds in use are trusted as they were.
+DO $$
+BEGIN
+    PERFORM _idmint.trust_counters();
+    IF _idmint.counters_reached() IS NULL THEN
+        PERFORM setval('_idmint.carried_mark', _idmint.never_settled(), false);
+    END IF;
+END
+$$;
+
 -- @always
 
 DO $$

@@ -1,7 +1,7 @@
 -- Who may use what. A restore or default privileges can change that, so each run of the file sets
 -- it right. Grants to named roles stay on the public functions that were there before.
 
--- Only the installer may create objects in _idmint, or write the counters.
+-- Only the installer may create objects in _idmint, or write and lock what is in it.
 CREATE FUNCTION _idmint.schema_grants() RETURNS SETOF text
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
@@ -14,18 +14,19 @@ BEGIN ATOMIC
     UNION ALL
     SELECT 'GRANT USAGE ON SCHEMA _idmint TO PUBLIC'
     UNION ALL
-    SELECT format(
-        'REVOKE USAGE, UPDATE ON SEQUENCE %s FROM %s CASCADE',
-        own.sequence, _idmint.role_name(acl.grantee)
+    SELECT DISTINCT format(
+        'REVOKE ALL ON %s FROM %s CASCADE', rel.oid::regclass, _idmint.role_name(acl.grantee)
     )
-    FROM _idmint.state_sequences() AS own (sequence)
-    JOIN pg_class AS rel ON rel.oid = own.sequence
+    FROM pg_class AS rel
     CROSS JOIN aclexplode(rel.relacl) AS acl
-    WHERE acl.privilege_type <> 'SELECT'
+    WHERE rel.relnamespace = '_idmint'::regnamespace
+        AND acl.privilege_type <> 'SELECT'
         AND acl.grantee <> rel.relowner
     UNION ALL
-    SELECT format('GRANT SELECT ON SEQUENCE %s TO PUBLIC', own.sequence)
-    FROM _idmint.state_sequences() AS own (sequence);
+    SELECT format('GRANT SELECT ON %s TO PUBLIC', rel.oid::regclass)
+    FROM pg_class AS rel
+    WHERE rel.relnamespace = '_idmint'::regnamespace
+        AND rel.relkind IN ('S', 'r', 'v');
 END;
 
 -- Whether default privileges have taken EXECUTE from PUBLIC on all of our functions. Nobody would

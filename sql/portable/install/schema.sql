@@ -55,11 +55,16 @@ BEGIN
         -- An install's own schema has been dropped, as a framework does to reset a database. What
         -- is left here can go, unless it holds rows or something else is built on it.
         IF EXISTS (
-            SELECT FROM pg_class AS rel WHERE rel.relnamespace = internal AND rel.relkind !~ '[Sc]'
+            SELECT
+            FROM pg_class AS rel
+            WHERE rel.relnamespace = internal
+                AND rel.relkind !~ '[Scv]'
+                AND rel.relname <> 'running'
             UNION ALL
             SELECT
             FROM pg_depend AS dep
             WHERE dep.deptype = 'n'
+                AND (pg_identify_object(dep.refclassid, dep.refobjid, 0)).type <> 'view'
                 AND (pg_identify_object(dep.refclassid, dep.refobjid, 0)).schema = '_idmint'
                 AND (pg_identify_object(dep.classid, dep.objid, 0)).schema
                 IS DISTINCT FROM '_idmint'

@@ -106,6 +106,15 @@ BEGIN ATOMIC
 
     UNION ALL
     SELECT
+        'error',
+        'shared_node',
+        current_database()::text,
+        'It has a subscription, and no node was chosen for it. So it issues no 64-bit IDs.',
+        'To write here too, call idmint_set_node. For a cut-over, drop the subscription.'
+    WHERE _idmint.needs_own_node()
+
+    UNION ALL
+    SELECT
         'warning',
         'unset_node',
         current_database()::text,

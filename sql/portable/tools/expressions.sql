@@ -15,10 +15,9 @@ RETURN substring(planned, format(
     _idmint.schema_pattern()
 ));
 
--- The layout in a column's default. If passive, it gives NULL where it would have to refuse. A
--- default names no column, so it is read with no lock.
-CREATE FUNCTION _idmint.read_default(tbl regclass, attnum smallint, passive boolean)
-RETURNS @extschema@.id_layout
+-- A column's default as the planner leaves it. If passive, it gives NULL where it would have to
+-- refuse. A default names no column, so it is read with no lock.
+CREATE FUNCTION _idmint.planned_default(tbl regclass, attnum smallint, passive boolean) RETURNS text
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
 DECLARE
     owner constant regrole := _idmint.owner_of(tbl);
@@ -34,7 +33,7 @@ BEGIN
     FROM pg_attribute AS att
     JOIN pg_type AS typ ON typ.oid = att.atttypid
     LEFT JOIN pg_attrdef AS def ON (def.adrelid, def.adnum) = (att.attrelid, att.attnum)
-    WHERE (att.attrelid, att.attnum) = (tbl, read_default.attnum)
+    WHERE (att.attrelid, att.attnum) = (tbl, planned_default.attnum)
         AND att.attgenerated = '';
 
     -- Only the server's own functions are printed without a schema.
@@ -52,9 +51,29 @@ BEGIN
     END IF;
 
     EXECUTE 'EXPLAIN (VERBOSE, FORMAT json) SELECT ' || own.expression INTO plan;
-    RETURN _idmint.spelled(_idmint.planned_layout(plan #>> '{0, Plan, Output, 0}'));
+    RETURN plan #>> '{0, Plan, Output, 0}';
 END
 $$;
+
+-- The layout in a column's default.
+CREATE FUNCTION _idmint.read_default(tbl regclass, attnum smallint, passive boolean)
+RETURNS @extschema@.id_layout
+STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN _idmint.spelled(_idmint.planned_layout(_idmint.planned_default(tbl, attnum, passive)));
+END
+$$;
+
+-- The node that a column's default passes to its generator, or own if it passes none. NULL if that
+-- is computed.
+CREATE FUNCTION _idmint.default_node(tbl regclass, attnum smallint, own integer) RETURNS integer
+BEGIN ATOMIC
+    SELECT CASE
+        WHEN planned.call ~ 'id_layout(, NULL::integer)?[)][^,]*$' THEN own
+        ELSE substring(planned.call, 'id_layout, ([0-9]+)[)][^,]*$')::integer
+    END
+    FROM _idmint.planned_default(tbl, attnum, true) AS planned (call);
+END;
 
 -- The calls in a printed expression that read a field of a column, such as
 -- idmint.acme_timestamp(id). family is "acme" there, and prefix "idmint.acme".

@@ -1,11 +1,13 @@
 -- Finding IDs in a table, which the extension does in its library.
 
--- The time of the newest ID in a column.
-CREATE FUNCTION _idmint.newest_id(tbl regclass, attnum smallint, layout @extschema@.id_layout)
-RETURNS timestamptz
-STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+-- The time of a column's newest ID from since up to until. With a node, only its IDs count.
+CREATE FUNCTION _idmint.newest_id(
+    tbl regclass, attnum smallint, layout @extschema@.id_layout,
+    since timestamptz, until timestamptz, node integer
+) RETURNS timestamptz
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-    query constant text := _idmint.newest_query(tbl, attnum, layout);
+    query constant text := _idmint.newest_query(tbl, attnum, layout, since, until, node);
     newest bigint;
 BEGIN
     IF query IS NOT NULL THEN
@@ -26,19 +28,6 @@ BEGIN ATOMIC
     WHERE own.tick_ms = shape.tick_ms;
 END;
 
-CREATE FUNCTION _idmint.starts_an_index(tbl regclass, attnum smallint) RETURNS boolean
-STABLE
-RETURN EXISTS (
-    SELECT
-    FROM pg_index AS ind
-    JOIN pg_class AS rel ON rel.oid = ind.indexrelid
-    JOIN pg_am AS am ON am.oid = rel.relam
-    WHERE (ind.indrelid, ind.indkey[0]) = (tbl, attnum)
-        AND am.amname = 'btree'
-        AND ind.indisvalid
-        AND ind.indpred IS NULL
-);
-
 -- The time of this node's newest ID in a column, if that is ahead of its generator. Or else why it
 -- is unknown: 'locked', 'unindexed' or 'crowded'. The limits are the extension's.
 CREATE FUNCTION _idmint.ids_ahead(tbl regclass, attnum smallint, layout @extschema@.id_layout)
@@ -50,7 +39,6 @@ SET lock_timeout = '20ms'
 AS $$
 DECLARE
     most_ids constant bigint := 100000;
-    most_pages constant bigint := 1024;
     shape constant _idmint.shape := _idmint.shape_of(layout);
     col constant name := (
         SELECT att.attname
@@ -63,9 +51,7 @@ DECLARE
 BEGIN
     IF col IS NULL THEN
         RETURN;
-    ELSIF NOT _idmint.starts_an_index(tbl, attnum)
-        AND pg_relation_size(tbl) > most_pages * current_setting('block_size')::bigint
-    THEN
+    ELSIF NOT _idmint.is_quick_to_search(tbl, attnum) THEN
         unread := 'unindexed';
     ELSE
         EXECUTE _idmint.before_reading(tbl) || format(

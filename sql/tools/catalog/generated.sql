@@ -124,30 +124,78 @@ BEGIN ATOMIC
     ORDER BY sized.rel ASC, sized.name ASC, sized.layout::text ASC, sized.family_size DESC;
 END;
 
--- The query for the newest ID in a column, or NULL for a partitioned table. IDs of a second era
--- are negative, and newer than all others. With ONLY, TimescaleDB would leave compressed rows out.
-CREATE FUNCTION _idmint.newest_query(tbl regclass, attnum smallint, layout @extschema@.id_layout)
+-- The condition that a column holds an ID of a node.
+CREATE FUNCTION _idmint.node_condition(col name, layout @extschema@.id_layout, node integer)
 RETURNS text
-STABLE STRICT SET search_path = pg_catalog, pg_temp
+STABLE STRICT
 BEGIN ATOMIC
     SELECT format(
-        $query$SELECT coalesce(
-            (SELECT pg_catalog.max(%1$I) FROM %2$s WHERE %1$I OPERATOR(pg_catalog.<) 0 AND %3$L),
-            (
-                SELECT pg_catalog.max(%1$I) FROM %2$s
-                WHERE %1$I OPERATOR(pg_catalog.>=) 0 AND %1$I OPERATOR(pg_catalog.<=) %4$s
-            )
-        )::bigint$query$,
-        att.attname,
-        CASE WHEN rel.relhassubclass THEN 'ONLY ' ELSE '' END || tbl::text,
-        _idmint.has_era(layout),
-        _idmint.last_before('infinity', layout)
+        ' AND (%I OPERATOR(pg_catalog.&) %s) OPERATOR(pg_catalog.=) %s',
+        col,
+        _idmint.make_id(first.at, _idmint.node_of(last.id, layout), 0, layout),
+        _idmint.make_id(first.at, node, 0, layout)
     )
+    FROM _idmint.epoch_of(layout) AS first (at)
+    CROSS JOIN _idmint.highest_id(first.at, layout) AS last (id);
+END;
+
+-- The query for a column's newest ID from since up to until, or NULL for a partitioned table. With
+-- a node, only its IDs count. IDs of a second era are negative, and newer than all others. With
+-- ONLY, TimescaleDB would leave compressed rows out.
+CREATE FUNCTION _idmint.newest_query(
+    tbl regclass, attnum smallint, layout @extschema@.id_layout,
+    since timestamptz, until timestamptz, node integer
+) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    own record;
+    search text;
+    first_era text;
+BEGIN
+    SELECT att.attname, rel.relhassubclass
+    INTO own
     FROM pg_attribute AS att
     JOIN pg_class AS rel ON rel.oid = att.attrelid
     WHERE (att.attrelid, att.attnum) = (tbl, newest_query.attnum)
         AND rel.relkind <> 'p';
-END;
+    IF NOT FOUND THEN
+        RETURN NULL;
+    END IF;
+
+    search := format(
+        'SELECT pg_catalog.max(%I)::bigint FROM %s%s WHERE true%s',
+        own.attname, CASE WHEN own.relhassubclass THEN 'ONLY ' END, tbl,
+        _idmint.node_condition(own.attname, layout, node)
+    );
+    first_era := format(
+        '%1$s AND %2$I OPERATOR(pg_catalog.>) %3$s AND %2$I OPERATOR(pg_catalog.<=) %4$s',
+        search, own.attname, _idmint.last_before(since, layout), _idmint.last_before(until, layout)
+    );
+    IF NOT _idmint.has_era(layout) THEN
+        RETURN first_era;
+    END IF;
+    RETURN format(
+        'SELECT coalesce((%1$s AND %2$I OPERATOR(pg_catalog.>=) %3$L::bigint '
+        'AND %2$I OPERATOR(pg_catalog.<) %4$L::bigint), (%5$s))',
+        search, own.attname,
+        _idmint.second_era_from(since, layout), _idmint.second_era_from(until, layout), first_era
+    );
+END
+$$;
+
+-- Whether a column starts an index, or else its table is small.
+CREATE FUNCTION _idmint.is_quick_to_search(tbl regclass, attnum smallint) RETURNS boolean
+VOLATILE
+RETURN EXISTS (
+    SELECT
+    FROM pg_index AS ind
+    JOIN pg_class AS rel ON rel.oid = ind.indexrelid
+    JOIN pg_am AS am ON am.oid = rel.relam
+    WHERE (ind.indrelid, ind.indkey[0]) = (tbl, attnum)
+        AND am.amname = 'btree'
+        AND ind.indisvalid
+        AND ind.indpred IS NULL
+) OR pg_relation_size(tbl) <= pg_size_bytes('8 MB');
 
 -- The generated columns of a time that start no index, and the functions that they call.
 CREATE FUNCTION _idmint.unindexed_times()

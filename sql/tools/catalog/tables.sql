@@ -123,3 +123,18 @@ BEGIN
     END IF;
 END
 $$;
+
+-- The subscriptions of this database. One that a dump has restored is not joined to its publisher
+-- until someone enables it.
+CREATE FUNCTION _idmint.subscriptions()
+RETURNS TABLE (subscription oid, name name, is_joined boolean)
+STABLE
+BEGIN ATOMIC
+    SELECT
+        sub.oid,
+        sub.subname,
+        sub.subenabled
+        OR EXISTS (SELECT FROM pg_subscription_rel AS rel WHERE rel.srsubid = sub.oid)
+    FROM pg_subscription AS sub
+    WHERE sub.subdbid = _idmint.this_database();
+END;

@@ -10,15 +10,6 @@ BEGIN ATOMIC
     WHERE ext.extname IN ('pglogical', 'spock');
 END;
 
--- The subscriptions of this database.
-CREATE FUNCTION _idmint.subscriptions() RETURNS TABLE (subscription oid, name name)
-STABLE
-BEGIN ATOMIC
-    SELECT sub.oid, sub.subname
-    FROM pg_subscription AS sub
-    WHERE sub.subdbid = _idmint.this_database();
-END;
-
 CREATE FUNCTION _idmint.check_copies(sequences _idmint.table_list) RETURNS SETOF _idmint.problem
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

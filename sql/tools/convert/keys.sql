@@ -19,7 +19,8 @@ BEGIN
         INTO lowest, highest
         FROM _idmint.descendants(tbl) AS family (member)
         CROSS JOIN _idmint.newest_id(
-            family.member, _idmint.column_number(family.member, col), layout
+            family.member, _idmint.column_number(family.member, col), layout,
+            '-infinity', 'infinity', NULL
         ) AS newest (at);
     ELSE
         ends := _idmint.as_owner(tbl, _idmint.reading(tbl, path) || format(
@@ -90,6 +91,10 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION _idmint.generator_call(layout @extschema@.id_layout) RETURNS text
+STABLE SET search_path = pg_catalog, pg_temp
+RETURN format('%s.snowflake_generate(%L::%s)', _idmint.home(), layout, _idmint.layout_type());
+
 -- The statements that change a key's default and those that undo them, with NULLs among them.
 CREATE FUNCTION _idmint.convert_key(
     tbl regclass, col name, layout @extschema@.id_layout, path text,
@@ -125,8 +130,8 @@ BEGIN
         CASE WHEN was_identity THEN format('%s DROP IDENTITY;', alter_column) END,
         kept.handover,
         format(
-            '%s SET DEFAULT %s.snowflake_generate(%L::%s);',
-            alter_column, _idmint.home(), layout, _idmint.layout_type()
+            '%s SET DEFAULT %s.idmint_remember(%s);',
+            alter_column, _idmint.home(), _idmint.generator_call(layout)
         )
     ];
 
@@ -178,7 +183,7 @@ BEGIN ATOMIC
             FROM keys
             CROSS JOIN unnest(keys.statements) WITH ORDINALITY AS own (line, place)
             ORDER BY keys.place, own.place
-        ),
+        ) || _idmint.sequence_renewals(tables, cols),
         ARRAY(
             SELECT own.line
             FROM keys
@@ -187,10 +192,16 @@ BEGIN ATOMIC
             ORDER BY keys.place, own.place
         ),
         ARRAY[
-            'Code that uses the old sequences, currval or lastval must use RETURNING. '
+            'Code that uses the old sequences or currval must use RETURNING or lastval(). '
             'No default calls these any more: ' || _idmint.listed(ARRAY(
                 SELECT keys.old_sequence::text FROM keys ORDER BY keys.place
             )) || '.',
+            CASE WHEN _idmint.remembering_costs() THEN format(
+                'If nothing calls lastval() after an insert, bulk inserts are faster with: '
+                'ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s;%s',
+                tables[1], cols[1], _idmint.generator_call(layout),
+                CASE WHEN cardinality(tables) > 1 THEN ' Likewise for the other keys.' END
+            ) END,
             'These lose their identity and its sequence, and accept any explicit value: '
             || _idmint.listed(ARRAY(
                 SELECT keys.name FROM keys WHERE keys.was_identity ORDER BY keys.place

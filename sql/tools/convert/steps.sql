@@ -27,6 +27,8 @@ DECLARE
         SELECT _idmint.expression_obstacles(columns, dependents)
         UNION
         SELECT _idmint.value_obstacles(columns, new_id, path)
+        UNION
+        SELECT _idmint.sequence_obstacles(tables, cols)
     );
 BEGIN
     PERFORM _idmint.refuse_obstacles(

@@ -25,3 +25,11 @@ BEGIN
     END IF;
 END
 $$;
+
+-- The subscriptions that are there already have not been asked yet.
+DO $$
+BEGIN
+    PERFORM _idmint.note_publisher(sub.subscription)
+    FROM _idmint.subscriptions() AS sub;
+END
+$$;

@@ -17,7 +17,7 @@ BEGIN
         JOIN pg_proc AS pro ON (pro.tableoid, pro.oid) = (dep.classid, dep.objid)
         WHERE ext.extname = 'idmint'
             AND dep.deptype = 'e'
-            AND (pro.proname ~ of_types OR pro.prorettype = 'event_trigger'::regtype)
+            AND (pro.proname ~ of_types OR pro.proname ~ 'idmint_keep_schema_name$')
     LOOP
         EXECUTE format('ALTER FUNCTION %s SET SCHEMA _idmint', moved.routine);
         EXECUTE format('COMMENT ON FUNCTION %s IS NULL', moved.routine);
@@ -27,3 +27,6 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- This is made anew, for one more command.
+DROP EVENT TRIGGER IF EXISTS idmint_subscription_changed;

@@ -14,6 +14,7 @@ BEGIN
             HINT = 'Call idmint_set_node with this database''s node, and run this file again.';
     ELSIF node <> 0 OR obj_description(old_node, 'pg_proc') IS NOT NULL THEN
         PERFORM _idmint.choose_node(node);
+        PERFORM _idmint.note_origin();
     END IF;
 END
 $$;

@@ -22,11 +22,32 @@ const MOST_WRAPPERS: usize = 16;
 pub fn default_layout(table: Oid, column: AttrNumber, passive: bool) -> Option<Layout> {
     let open = if passive { None } else { Table::open(table, true) };
     let found = Column::find(table, column).filter(|_| passive || open.is_some());
-    let call =
-        unwrap(found.unwrap_or_else(|| raise(Error::NoColumn { number: column })).expression()?);
-    let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
-    matches!(routine.exported_as()?, b"flake_nextval" | b"flake_generate").then_some(())?;
-    layout_of(*routine.arguments_of(call)?.first()?, open.as_ref())
+    let found = found.unwrap_or_else(|| raise(Error::NoColumn { number: column }));
+    layout_of(*generator_arguments(&found)?.first()?, open.as_ref())
+}
+
+/// The node that a column's default passes to its generator, or `own` if it passes none. `None` if
+/// that is computed.
+pub fn default_node(table: Oid, column: AttrNumber, own: Option<i32>) -> Option<i32> {
+    let arguments = generator_arguments(&Column::find(table, column)?)?;
+    let Some(&node) = arguments.get(1) else { return own };
+    let node = Some(unwrap(node)).filter(|&node| is_harmless(node)).map(evaluated)?;
+    let constant = node.get::<pg_sys::Const>()?;
+    if constant.constisnull { own } else { Some(constant.constvalue.value() as i32) }
+}
+
+/// The arguments of the 64-bit generator that a column's default calls.
+fn generator_arguments(column: &Column) -> Option<Vec<Expr>> {
+    let mut call = unwrap(column.expression()?);
+    loop {
+        let routine = Routine::find(call.get::<pg_sys::FuncExpr>()?.funcid)?;
+        let arguments = routine.arguments_of(call)?;
+        match routine.exported_as()? {
+            b"flake_nextval" | b"flake_generate" => return Some(arguments),
+            b"remember" => call = unwrap(arguments[0]),
+            _ => return None,
+        }
+    }
 }
 
 /// A layout other than `own` in which an expression reads a column as an ID.

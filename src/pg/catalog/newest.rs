@@ -1,6 +1,6 @@
 //! Finding the newest ID in a column.
 
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 
 use ids::{Flake, Layout, UnixMicros};
 use pgrx::pg_sys::{self, AttrNumber, Oid};
@@ -24,17 +24,16 @@ pub enum Unread {
     Crowded,
 }
 
-/// The time of the newest ID in a `bigint` column of a plain table, if it is of `since` or later.
-///
-/// With a `node`, the search is for that node's IDs and is quick.
+/// The time of the newest ID of these `times` in a `bigint` column of a plain table. With a `node`,
+/// only its IDs count.
 pub fn newest_id(
     table: Oid,
     column: AttrNumber,
     layout: Layout,
-    since: UnixMicros,
+    times: Range<UnixMicros>,
     node: Option<i32>,
+    thorough: bool,
 ) -> Result<Option<UnixMicros>, Unread> {
-    let thorough = node.is_none();
     let table = Table::open(table, thorough).ok_or(Unread::Locked)?;
     let is_bigint = Column::find(table.class().oid, column).is_some_and(|c| c.is_integer_of(8));
     if table.class().relkind as u8 != pg_sys::RELKIND_RELATION || !is_bigint {
@@ -50,11 +49,11 @@ pub fn newest_id(
             let id = row.integer(column).and_then(|id| Flake::new(id, layout).ok());
             let wanted = id.filter(|id| node.is_none_or(|node| id.node() == node));
             newest = newest.max(wanted.map(|id| id.time().unwrap_or(UnixMicros::INFINITY)));
-            passed += usize::from(index.is_some());
+            passed += usize::from(index.is_some() && !thorough);
             let done = index.is_some() && newest.is_some() || passed > MOST_PASSED;
             if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         newest.map(Ok).or((passed > MOST_PASSED).then_some(Err(Unread::Crowded)))
     };
-    layout.ids_from(since).into_iter().rev().find_map(newest_in).transpose()
+    layout.ids_of(times).into_iter().rev().find_map(newest_in).transpose()
 }

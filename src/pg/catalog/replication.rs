@@ -4,12 +4,32 @@ use pgrx::pg_sys::{self, Oid};
 
 use super::scan::{Key, catalog_rows};
 
-/// Whether the database has a publication or a subscription.
-pub fn is_replicated() -> bool {
+/// Whether the database has a publication.
+pub fn is_publisher() -> bool {
+    !catalog_rows(pg_sys::PublicationRelationId, None, &[], |_| Some(())).is_empty()
+}
+
+/// Whether the database has a subscription.
+pub fn is_subscriber() -> bool {
     // SAFETY: set once, when the session starts.
     let ours = Key::oid(pg_sys::Anum_pg_subscription_subdbid, unsafe { pg_sys::MyDatabaseId });
-    let has_row = |catalog, keys| !catalog_rows(catalog, None, keys, |_| Some(())).is_empty();
-    has_row(pg_sys::PublicationRelationId, &[]) || has_row(pg_sys::SubscriptionRelationId, &[ours])
+    !catalog_rows(pg_sys::SubscriptionRelationId, None, &[ours], |_| Some(())).is_empty()
+}
+
+/// The connection string that a foreign server gives a subscription of this `owner`.
+#[cfg(feature = "pg19")]
+pub fn server_conninfo(server: Oid, owner: Oid) -> Option<Vec<u8>> {
+    // SAFETY: catalog lookups. They raise an error, or else return a string that is copied.
+    unsafe {
+        let text = pg_sys::ForeignServerConnectionString(owner, pg_sys::GetForeignServer(server));
+        Some(std::ffi::CStr::from_ptr(text.as_ref()?).to_bytes().into())
+    }
+}
+
+/// Before PostgreSQL 19, no subscription has a foreign server.
+#[cfg(not(feature = "pg19"))]
+pub fn server_conninfo(_server: Oid, _owner: Oid) -> Option<Vec<u8>> {
+    None
 }
 
 /// This server's group, if the database has Citus.

@@ -73,8 +73,17 @@ pub(super) fn as_owner<T>(owner: Oid, work: impl FnOnce() -> T) -> T {
 /// Runs `statement` as the owner of `table`, and returns the first value of its result.
 pub fn run_as_owner(table: Oid, statement: &[u8]) -> Option<Vec<u8>> {
     let owner = Table::open(table, true).unwrap_or_else(|| raise(Error::NotOwner)).owner();
+    as_owner(owner, || run(statement))
+}
+
+/// Runs one of the library's own statements as `role`.
+pub fn run_as(role: Oid, statement: &[u8]) -> Option<Vec<u8>> {
+    as_role(role, || run(statement))
+}
+
+fn run(statement: &[u8]) -> Option<Vec<u8>> {
     // SAFETY: the value is copied before SPI_finish frees it. After an error the server cleans up.
-    as_owner(owner, || unsafe {
+    unsafe {
         pg_sys::SPI_connect();
         pg_sys::SPI_execute(pg_sys::pnstrdup(statement.as_ptr().cast(), statement.len()), false, 0);
         let rows = pg_sys::SPI_tuptable.as_ref().filter(|_| pg_sys::SPI_processed > 0);
@@ -82,7 +91,7 @@ pub fn run_as_owner(table: Oid, statement: &[u8]) -> Option<Vec<u8>> {
         let value = value.filter(|text| !text.is_null()).map(|text| copied(CStr::from_ptr(text)));
         pg_sys::SPI_finish();
         value
-    })
+    }
 }
 
 /// Refuses `action` to all but superusers.

@@ -108,7 +108,7 @@ impl<'call, T: Argument<'call>> Parameter<'call> for Option<T> {
     unsafe fn take(call: Call<'call>, index: &mut usize) -> Self {
         // SAFETY: the call has `nargs` arguments, and our caller vouches for the type of this one.
         unsafe {
-            let argument = (*call.0).args.as_slice((*call.0).nargs as usize)[*index];
+            let argument = *(*call.0).args.as_slice((*call.0).nargs as usize).get(*index)?;
             *index += 1;
             (!argument.isnull).then(|| T::from_datum(argument.value))
         }

@@ -1,28 +1,39 @@
 //! Moving the generators, and seeing how far they have come.
 
-use ids::{Layout, UnixMicros, explained_until, lease_end, watermark_time};
+use ids::{Error, Layout, UnixMicros, explained_until, lease_end, watermark_time};
 
 use super::backend::Backend;
 use super::clock::now;
 use super::session::require_writable;
 use super::shmem::{shared, usage};
-use super::watermark::{Sequence, Watermarks};
-use super::{standby, watermark_file};
-use crate::pg::report::{OrReport, warnings};
+use super::watermark::{Stored, Watermarks};
+use super::{arrival, standby, watermark_file};
+use crate::pg::catalog::rights::run_as;
+use crate::pg::report::{OrReport, raise, warnings};
 use crate::pg::settings;
 
 /// Makes sure that no later 64-bit ID of this server is older than `time`.
 pub fn advance(time: UnixMicros) {
     require_writable(c"idmint_advance()");
-    shared().advance(&mut locked(), &mut Backend, time).or_report();
+    arrival::advance(Stored::of_extension(), time);
     watermark_file::sync().or_report();
     await_standby();
 }
 
-/// Returns the generators to the clock.
+/// Returns the generators to the clock, unless that would soon repeat a stored ID.
 pub fn reset_clock() {
     require_writable(c"idmint_reset_clock()");
-    shared().reset_clock(&mut locked(), &mut Backend, widest_drift()).or_report();
+    let stored = Stored::of_extension();
+    stored.seal().unwrap_or_else(|| raise(Error::NotUpdated));
+    if leads().iter().any(|lead| lead.time > Some(lead.explained)) {
+        run_as(
+            stored.watermark.owner,
+            b"SELECT _idmint.refuse_reset(pg_catalog.clock_timestamp())",
+        );
+    }
+    let mut marks = Watermarks::wait_for(stored);
+    shared().reset_clock(&mut marks, &mut Backend, widest_drift()).or_report();
+    drop(marks);
     await_standby();
     warnings::reach_of_reset().notify();
 }
@@ -66,13 +77,9 @@ pub fn next_time(layout: Layout, node: u32) -> UnixMicros {
 fn stored() -> [Option<i64>; 2] {
     // A reading that met a write looks damaged, so it gets a second chance.
     let file = (0..2).find_map(|_| watermark_file::read().ok()?);
-    [file, Some(Sequence::of_extension().read())]
+    [file, Some(Stored::of_extension().read(|| file.unwrap_or(0)))]
 }
 
 fn widest_drift() -> i64 {
     usage().widest_drift().max(settings::max_drift())
-}
-
-fn locked() -> Watermarks {
-    Watermarks::lock(Sequence::of_extension(), true).expect("waiting for a lock ends in getting it")
 }

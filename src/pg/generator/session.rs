@@ -9,9 +9,10 @@ use ids::{
 use pgrx::pg_sys::{self, SysCacheIdentifier, XactEvent};
 
 use super::backend::Backend;
+use super::sequence::Sequence;
 use super::shmem::{shared, usage};
-use super::watermark::{Sequence, Watermarks};
-use super::{node, standby};
+use super::watermark::{Stored, Watermarks};
+use super::{arrival, node, standby};
 use crate::pg::catalog::routine::CacheId;
 use crate::pg::fmgr::call::Call;
 use crate::pg::fmgr::call::guarded;
@@ -27,6 +28,8 @@ static TURN: Local<Turn> = Local::new(Turn::FIRST);
 static LEASE: Local<Lease> = Local::new(Lease::NONE);
 /// The sequence that the lease came from.
 static SEQUENCE: Local<pg_sys::Oid> = Local::new(pg_sys::InvalidOid);
+/// The sequence that dumps carry, and what it held when this session last looked.
+static CARRIED: Local<Option<(Sequence, i64)>> = Local::new(None);
 
 static UUID_TICK: Local<Option<OpenTick<'static>>> = Local::new(None);
 /// Drawn at first use, which is never in the postmaster, so no fork inherits it.
@@ -67,6 +70,7 @@ pub fn next_objectid() -> ObjectId {
 pub fn forget() {
     OPEN_TICK.set(None);
     NODE.set(None);
+    node::forget_publishers();
 }
 
 /// Has the server say when transactions end, and when a catalog that we depend on changes.
@@ -76,6 +80,7 @@ pub fn watch() {
         forget();
         if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
             LEASE.set(Lease::NONE);
+            CARRIED.set(None);
         }
     }
     extern "C-unwind" fn replication_changed(_: pg_sys::Datum, _: CacheId, _: u32) {
@@ -85,7 +90,9 @@ pub fn watch() {
     unsafe {
         pg_sys::RegisterXactCallback(Some(transaction_ends), std::ptr::null_mut());
         pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
-        for cache in [SysCacheIdentifier::PUBLICATIONOID, SysCacheIdentifier::SUBSCRIPTIONOID] {
+        // The publishers' nodes are kept in a function.
+        use SysCacheIdentifier::{PROCOID, PUBLICATIONOID, SUBSCRIPTIONOID};
+        for cache in [PUBLICATIONOID, SUBSCRIPTIONOID, PROCOID] {
             pg_sys::CacheRegisterSyscacheCallback(cache as _, Some(replication_changed), 0.into());
         }
     }
@@ -120,6 +127,11 @@ fn open_tick(layout: StoredLayout, node: Option<i32>, mut call: Call) -> i64 {
         None => NODE.get().unwrap_or_else(own_node),
     };
     let generator = Generator::new(shared(), layout.into(), resolved).or_report();
+    node::refuse_if_shared(generator.node(), node.is_some(), call);
+    if !TURN.get().is_taken() && CARRIED.get().is_some_and(|(carried, seen)| carried.read() != seen)
+    {
+        settle(call);
+    }
     usage().note(layout.into(), settings::max_drift());
     let mut turn = TURN.get();
     let (id, tick) = generator.next(&mut Backend, &mut call, &mut turn).or_report();
@@ -127,6 +139,16 @@ fn open_tick(layout: StoredLayout, node: Option<i32>, mut call: Call) -> i64 {
     standby::await_at_commit();
     OPEN_TICK.set(Some((node, tick)));
     id
+}
+
+/// Passes the IDs of any rows that have come from elsewhere.
+fn settle(call: Call) -> Stored {
+    let stored = Stored::beside(call);
+    SEQUENCE.set(stored.watermark.oid);
+    let seen = stored.carried().map(|carried| (carried, carried.read()));
+    arrival::settle(stored);
+    CARRIED.set(seen);
+    stored
 }
 
 #[cold]
@@ -148,8 +170,6 @@ impl Database for Call<'_> {
     }
 
     fn lock_watermarks(&mut self, wait: bool) -> Option<impl ids::Watermarks> {
-        let sequence = Sequence::beside(*self);
-        SEQUENCE.set(sequence.oid);
-        Watermarks::lock(sequence, wait)
+        Watermarks::lock(settle(*self), wait)
     }
 }

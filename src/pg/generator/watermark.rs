@@ -1,26 +1,27 @@
 //! The two watermarks. A database's is a WAL-logged sequence, so that it reaches standbys.
 
-use ids::{Error, Scope};
-use pgrx::pg_sys::{self, Oid};
-use pgrx::{IntoDatum, direct_function_call};
+use std::ffi::CStr;
 
+use ids::{Error, Scope, Secret, is_near};
+use pgrx::pg_sys::{self, Oid};
+
+use super::clock::now;
+use super::sequence::Sequence;
+use super::shmem::shared;
 use super::watermark_file;
-use crate::pg::catalog::rights::as_role;
-use crate::pg::catalog::schemas::extension_schema;
-use crate::pg::catalog::tables::Table;
+use crate::pg::catalog::schemas::{extension_schema, internal_schema};
 use crate::pg::fmgr::call::Call;
 use crate::pg::report::{OrReport, raise, warnings};
 
-/// The sequence that holds this database's watermark.
+/// The sequences that hold this database's watermark.
 #[derive(Clone, Copy)]
-pub(super) struct Sequence {
-    pub oid: Oid,
-    owner: Oid,
+pub(super) struct Stored {
+    pub watermark: Sequence,
 }
 
-impl Sequence {
-    /// The one in the schema of the generator being called, which is quicker to find than the
-    /// extension's. `search_path` may be empty.
+impl Stored {
+    /// Those of the generator being called, whose schema is quicker to find than the extension's.
+    /// `search_path` may be empty.
     pub fn beside(call: Call) -> Self {
         // SAFETY: a catalog lookup, inside the caller's transaction.
         Self::in_schema(unsafe { pg_sys::get_func_namespace(call.function()) })
@@ -31,57 +32,80 @@ impl Sequence {
     }
 
     fn in_schema(schema: Oid) -> Self {
-        // SAFETY: catalog lookups, inside the caller's transaction.
-        let oid = unsafe {
-            let oid = pg_sys::get_relname_relid(c"idmint_watermark".as_ptr(), schema);
-            // setval's own lock comes first, so that nobody waits for DDL while holding ours.
-            pg_sys::LockRelationOid(oid, pg_sys::RowExclusiveLock as _);
-            oid
-        };
-        let table = Table::open(oid, true).unwrap_or_else(|| raise(Error::NoWatermark));
-        Self { oid, owner: table.owner() }
+        let found = Sequence::named(c"idmint_watermark", schema);
+        Self { watermark: found.unwrap_or_else(|| raise(Error::NoWatermark)) }
     }
 
-    pub fn read(self) -> i64 {
-        // SAFETY: the function takes a sequence, and returns a bigint or NULL.
-        let read = || unsafe {
-            direct_function_call(pg_sys::pg_sequence_last_value, &[self.oid.into_datum()])
-        };
-        as_role(self.owner, read).unwrap_or(0)
+    /// The copy that dumps carry. It differs from the watermark once a dump has been loaded.
+    pub fn carried(self) -> Option<Sequence> {
+        self.internal(c"carried_mark")
+    }
+
+    pub fn seal(self) -> Option<Sequence> {
+        self.internal(c"watermark_seal")
+    }
+
+    /// `None` until the extension's SQL has been updated.
+    fn internal(self, name: &CStr) -> Option<Sequence> {
+        Sequence::named(name, internal_schema()).filter(|found| found.owner == self.watermark.owner)
+    }
+
+    /// Whether a `value` of the watermark may move the generators.
+    pub fn is_believed(self, value: i64, server: impl FnOnce() -> i64) -> bool {
+        is_near(value, now())
+            || self
+                .seal()
+                .is_none_or(|seal| shared().believes(value, server(), seal.read(), secret()))
+    }
+
+    /// The watermark, or 0 if it is not believed.
+    pub fn read(self, server: impl FnOnce() -> i64) -> i64 {
+        let value = self.watermark.read();
+        if self.is_believed(value, server) { value } else { 0 }
     }
 
     fn write(self, value: i64) {
-        // SAFETY: the function takes these arguments. The count is HOLD_INTERRUPTS, and an error
-        // resets it: a cancel before the flush would let others trust a value that a crash can lose.
-        as_role(self.owner, || unsafe {
+        let (seal, carried) = (self.seal(), self.carried());
+        // SAFETY: the count is HOLD_INTERRUPTS, and an error resets it. A cancel before the flush
+        // would let others trust a value that a crash can lose.
+        unsafe {
             pg_sys::InterruptHoldoffCount += 1;
-            direct_function_call::<i64>(
-                pg_sys::setval_oid,
-                &[self.oid.into_datum(), value.into_datum()],
-            );
+            self.watermark.write(value);
+            seal.inspect(|seal| seal.write(secret().seal(value)));
+            carried.inspect(|carried| carried.write(value));
             pg_sys::XLogFlush(pg_sys::XactLastRecEnd);
             pg_sys::InterruptHoldoffCount -= 1;
-        });
+        }
     }
+}
+
+/// Half of the random bytes that initdb puts into the control file.
+fn secret() -> Secret {
+    // SAFETY: that is 32 bytes of shared memory, which never change.
+    Secret(unsafe { pg_sys::GetMockAuthenticationNonce().cast::<[u8; 16]>().read() })
 }
 
 /// Both watermarks, locked until this is dropped.
 pub(super) struct Watermarks {
-    sequence: Sequence,
+    stored: Stored,
     _lock: Lock,
 }
 
 impl Watermarks {
     /// Without `wait`, gives up if another session holds them.
-    pub fn lock(sequence: Sequence, wait: bool) -> Option<Self> {
-        Some(Self { sequence, _lock: Lock::take(wait)? })
+    pub fn lock(stored: Stored, wait: bool) -> Option<Self> {
+        Some(Self { stored, _lock: Lock::take(wait)? })
+    }
+
+    pub fn wait_for(stored: Stored) -> Self {
+        Self::lock(stored, true).expect("waiting for a lock ends in getting it")
     }
 }
 
 impl ids::Watermarks for Watermarks {
     fn read(&mut self, scope: Scope) -> i64 {
         match scope {
-            Scope::Database => self.sequence.read(),
+            Scope::Database => self.stored.read(|| watermark_file::read().or_report().unwrap_or(0)),
             // A base backup may hold a torn copy, which must not stop a failover.
             Scope::Server => watermark_file::read().or_report().unwrap_or_else(|| {
                 warnings::damaged_watermark(watermark_file::NAME).warn();
@@ -92,7 +116,7 @@ impl ids::Watermarks for Watermarks {
 
     fn write(&mut self, scope: Scope, value: i64) {
         match scope {
-            Scope::Database => self.sequence.write(value),
+            Scope::Database => self.stored.write(value),
             Scope::Server => watermark_file::write(value).or_report(),
         }
     }

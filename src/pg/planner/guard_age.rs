@@ -113,8 +113,12 @@ fn add_test(rel: Rel, table: Oid, key: Expr, layout: Layout) -> Option<()> {
                 })
             }
         };
-        let paths = [(*rel.info()).pathlist, (*rel.info()).partial_pathlist];
-        paths.iter().all(|&list| !items(list).iter().any(lacks_key)).then_some(())?;
+        // A scan that reads only an index would not have the key to test.
+        for paths in [(*rel.info()).pathlist, (*rel.info()).partial_pathlist] {
+            for &path in items::<Path>(paths).iter().filter(|path| lacks_key(path)) {
+                (*path).pathtype = pg_sys::NodeTag::T_IndexScan;
+            }
+        }
 
         let test = Clause::new(rel.root(), test, None).passed_by(1.0).tested_last();
         rel.restrict(rel.restrictions().iter().copied().chain([test]));

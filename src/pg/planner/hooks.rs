@@ -84,9 +84,11 @@ unsafe extern "C-unwind" fn paths_built(
             let has_children = rel.has_children();
             if rel.is_partitioned() {
                 order::append_in_order(rel);
-            } else if !has_children && rel.is_read_whole() {
+            } else if !has_children {
                 guard_age::guard(rel);
-                paths::offer(rel);
+                if rel.is_read_whole() {
+                    paths::offer(rel);
+                }
             }
             if let Some(next) = NEXT_PATHS.get() {
                 pg_guard_ffi_boundary(|| next(root, info, place, entry));

@@ -213,6 +213,20 @@ pub fn describe(error: Error) -> Words {
             "Its files have been replaced with those of a newer release.".into(),
             "Run ALTER EXTENSION idmint UPDATE.",
         ),
+        Error::SharedNode { node } => words(
+            ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            format!("a publisher of this database has node {node} too"),
+            "If both servers issued IDs, they would repeat each other's.".into(),
+            "To write on both, set idmint.node_id to another value here. To cut over, drop the \
+             subscription. If the publisher has a new node, run ALTER SUBSCRIPTION ... ENABLE.",
+        ),
+        Error::UnchosenNode => words(
+            ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "a publisher of this database may have node 0 too".into(),
+            "It did not tell its node, and idmint.node_id is not set here.".into(),
+            "To write on both, set idmint.node_id to a value that the publisher does not have. \
+             To cut over, drop the subscription.",
+        ),
         Error::NoWatermark => words(
             ERRCODE_UNDEFINED_TABLE,
             "sequence \"idmint_watermark\" does not exist".into(),
