@@ -27,6 +27,7 @@ pub fn run(server: &Server) {
         (("`typeid`", "id typeid DEFAULT typeid_generate('user')"), 6),
         (("`objectid`", "id objectid DEFAULT objectid_generate()"), 0),
         (("`uuidv4()`", "id uuid DEFAULT public.uuidv4()"), 0),
+        (("a converted key", "id bigint DEFAULT idmint_remember(snowflake_generate())"), 0),
     ];
     let (mut session, mut sizes) = (server.connect(), Vec::new());
     let seconds = best_of(9, &cases, |((_, columns), _)| {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pg_test::Server;
+use pg_test::{Edition, Server};
 
 use crate::limits::calls;
 use crate::{best_of, row, time};
@@ -13,6 +13,7 @@ pub fn run(server: &Server) {
     two_at_once(server);
     beside_bursts(server);
     new_connection(server);
+    after_restore(server);
 }
 
 fn two_at_once(server: &Server) {
@@ -63,4 +64,28 @@ fn new_connection(server: &Server) {
     let seconds = best_of(100, &first_queries, |sql| time(&mut server.connect(), sql));
     let against = format!("{:.2} ms for `nextval`", seconds[1] * 1e3);
     row("a new connection's first ID", &format!("{:.2} ms", seconds[0] * 1e3), &against);
+}
+
+fn after_restore(server: &Server) {
+    for (edition, name) in [(Edition::Native, ""), (Edition::Portable, "SQL-only: ")] {
+        let mut owner = server.shop(edition);
+        for n in 0..1000 {
+            owner.run(&format!(
+                "CREATE TABLE t{n} (id bigint PRIMARY KEY DEFAULT snowflake_generate());
+                 INSERT INTO t{n} SELECT FROM generate_series(1, 100)"
+            ));
+        }
+        let first_id = |mut session| time(&mut session, "SELECT snowflake_generate()");
+        let first = first_id(server.dump_and_restore("owner", "shop", "restored"));
+        let later = best_of(20, &["dbname=restored", "dbname=shop"], |database| {
+            first_id(server.connect_as(database))
+        });
+        row(
+            &format!("{name}the first ID after restoring 1,000 tables"),
+            &format!("{:.0} ms", first * 1e3),
+            &format!("later connections: {:.2}x the time in the original", later[0] / later[1]),
+        );
+        server.connect().run("DROP DATABASE shop (FORCE)");
+        server.connect().run("DROP DATABASE restored (FORCE)");
+    }
 }

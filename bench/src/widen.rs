@@ -1,14 +1,13 @@
-//! `idmint_widen` under writers, against the ALTER that stops them.
+//! Widening and partitioning under writers, against the ALTER that stops them, and pg_repack.
 
-use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pg_test::{Server, output};
+use pg_test::{Server, bindir, output};
 
 use crate::limits::private_kb;
-use crate::{row, time};
+use crate::row;
 
 const OWNER: &str = "dbname=widen user=owner";
 const WRITERS: u32 = 4;
@@ -29,35 +28,44 @@ struct Outcome {
 
 pub fn run(server: &Server) {
     server.database_of("owner", "widen");
+    let call = |sql: &str| server.connect_as(&format!("{OWNER} application_name=tool")).run(sql);
     for millions in [2, 10] {
-        let blocking = under_writers(server, millions, || {
-            time(&mut server.connect_as(OWNER), ALTER);
-        });
-        let live = under_writers(server, millions, || {
-            let script = server.connect_as(OWNER).text("SELECT idmint_widen('{orders}')");
-            fs::write(server.path("widen.sql"), script).unwrap();
-            output(server.command("psql").args("-X -U owner -d widen -f widen.sql".split(' ')));
-        });
-        let Outcome { seconds, longest_wait, failures, peak_kb } = live;
-        row(
-            &format!("widening {millions} million rows and as many children"),
-            &format!("{seconds:.0} s"),
-            &format!(
-                "{:.1}x the time of ALTER; {} MB at most",
-                seconds / blocking.seconds,
-                peak_kb / 1000
-            ),
-        );
-        row(
-            "the longest wait of a writer meanwhile",
-            &format!("{longest_wait:.2} s"),
-            &format!("{:.1} s under ALTER; {failures} writes failed", blocking.longest_wait),
-        );
+        fill(server, millions);
+        let blocking = under_writers(server, millions, || call(ALTER));
+        let report = |name: &str, outcome: Outcome| {
+            let Outcome { seconds, longest_wait, failures, peak_kb } = outcome;
+            let ratio = seconds / blocking.seconds;
+            row(
+                &format!("{name} {millions} million rows and as many children"),
+                &format!("{seconds:.1} s"),
+                &format!("{ratio:.1}x the time of ALTER; {} MB at most", peak_kb / 1000),
+            );
+            row(
+                "the longest wait of a writer meanwhile",
+                &format!("{longest_wait:.2} s"),
+                &format!("{:.1} s under ALTER; {failures} writes failed", blocking.longest_wait),
+            );
+        };
+
+        fill(server, millions);
+        let widen = || call("CALL idmint_widen_online('{orders}')");
+        report("widening", under_writers(server, millions, widen));
+        call("SELECT idmint_convert('orders', 'id', dry_run => false)");
+        let partition = || call("CALL idmint_partition_online('orders', '1 day')");
+        report("partitioning", under_writers(server, millions, partition));
+
+        if bindir().join("pg_repack").exists() {
+            fill(server, millions);
+            server.connect_as("dbname=widen").run("CREATE EXTENSION IF NOT EXISTS pg_repack");
+            let mut repack = server.command("pg_repack");
+            repack.args("-d widen --no-order -t orders -t lines".split(' '));
+            report("pg_repack on", under_writers(server, millions, || drop(output(&mut repack))));
+        }
     }
     server.connect().run("DROP DATABASE widen (FORCE)");
 }
 
-fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> Outcome {
+fn fill(server: &Server, millions: u32) {
     let rows = millions * 1_000_000;
     let mut owner = server.connect_as(OWNER);
     owner.run(&format!(
@@ -69,7 +77,10 @@ fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> 
          ALTER TABLE lines ADD PRIMARY KEY (id), ADD FOREIGN KEY (order_id) REFERENCES orders"
     ));
     owner.run("VACUUM ANALYZE orders, lines");
-    let mut admin = server.connect();
+}
+
+fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> Outcome {
+    let (rows, mut admin) = (millions * 1_000_000, server.connect());
     admin.run("CHECKPOINT");
 
     let is_done = AtomicBool::new(false);
@@ -79,7 +90,7 @@ fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> 
         let (start, work, mut peak_kb) = (Instant::now(), scope.spawn(work), 0);
         while !work.is_finished() {
             let scripts =
-                admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'psql'");
+                admin.ints("SELECT pid FROM pg_stat_activity WHERE application_name = 'tool'");
             peak_kb = scripts.into_iter().filter_map(private_kb).fold(peak_kb, i64::max);
             thread::sleep(Duration::from_millis(100));
         }

@@ -7,9 +7,6 @@ use std::path::{Path, PathBuf};
 use crate::Project;
 use crate::parts::{Version, of_file};
 
-/// The shadow column's code is to be replaced, and keeps its long lines until then.
-const LONG_LINES: &str = "tools/widen";
-
 /// The folders of `sql/tools` that all tools may call. Each of them may call those before it.
 const SHARED: [&str; 4] = ["common", "catalog", "ddl", "swap"];
 
@@ -85,7 +82,7 @@ fn a_tool_calls_the_shared_folders_and_never_a_sibling() {
 #[test]
 fn every_line_fits_100_columns() {
     let mut long = Vec::new();
-    for (file, source) in sources().iter().filter(|(file, _)| !file.starts_with(LONG_LINES)) {
+    for (file, source) in sources() {
         let too_long = (1..).zip(source.lines()).filter(|(_, line)| line.chars().count() > 100);
         long.extend(too_long.map(|(number, _)| format!("{}:{number}", file.display())));
     }

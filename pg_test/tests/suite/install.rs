@@ -161,7 +161,7 @@ fn plpgsql_check_finds_no_fault_in_the_procedures() {
                FROM pg_proc, plpgsql_check_function_tb(oid, fatal_errors => false)
               WHERE prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql')
                 AND prorettype <> 'trigger'::regtype AND NOT 'anyelement'::regtype = ANY (proargtypes)
-                AND prosrc !~ 'pg_dist_|dumped_node'  -- those need Citus or pg_tle
+                AND prosrc !~ 'pg_dist_|dumped_node|hypertables'  -- those need other extensions
                 AND message !~ 'maybe unmodified'  -- it cannot see what RETURN QUERY EXECUTE fills",
         );
         assert_eq!(faults, "");

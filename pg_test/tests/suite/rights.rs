@@ -9,14 +9,20 @@ use crate::upgrade::released_files;
 /// it only from quoted names, typed values and its own text. The exception is `_idmint.as_owner`,
 /// which first demands the rights of the table's owner, and the three that catch its errors.
 const REVIEWED: &str = "
-    add_partition as_owner backfill_batches backfill_survey check_citus check_copies choose_node
-    claim_layout_name convert_keys copy_replica_identity copy_settings create_twin drop_partition
-    fill_pages highest_key idmint_backfill idmint_create_partitions idmint_drop_partitions ids_ahead
-    is_accepted is_replicated keep_answers keep_record kept_ticks lock_all mend_counters mend_rights name_indexes
-    newest_id newest_in note_position old_values opaque_tables passes_trial
-    planned_default reason_in_keys reason_in_references record_layout renew_sequence row_obstacles
-    sequence_interleave survey_ticks
-    type_fault widen_lock widen_reserve";
+    add_partition add_unvalidated analyze_copies apply_log as_owner attach_copies attach_first
+    attach_twins backfill_batches backfill_survey build_twin check_citus check_copies choose_node
+    claim_layout_name convert_keys copy_pages copy_replica_identity copy_settings create_copy
+    create_parent create_twin current_copy drop_orphans drop_partition drop_stale_twins
+    drop_unused_stand_ins fill_view finish_foreign_keys highest_key idmint_backfill
+    idmint_create_partitions idmint_drop_partitions ids_ahead is_accepted is_hypertable
+    is_replicated keep_answers keep_record kept_ticks lock_all lock_briefly make_stand_in
+    mark_filled mend_counters mend_rights name_indexes newest_id newest_in next_page note_position
+    old_values opaque_tables passes_trial planned_default put_copies_aside reason_in_keys
+    reason_in_references record_copy record_layout refuse_partitioning relabel renew_sequence
+    renew_statistics safe_from_psql sequence_interleave shield start_mirroring step_aside still_unstored
+    stored_oid_obstacles survey_ticks swap_copies swap_for_parent trigger_fault try_add_bound
+    try_hand_up try_swap_view try_widen_sequences type_fault unwatch validate_bound was_emptied
+    watch watcher_creation";
 
 const DYNAMIC: &str = r"
     SELECT DISTINCT proname FROM pg_proc
@@ -58,7 +64,7 @@ fn every_open_function_that_builds_sql_has_been_reviewed() {
 }
 
 /// These keep the caller's search path, and qualify every name. The traps test that they do.
-const WITH_THE_CALLER_S_PATH: &str = "convert_keys idmint_backfill widen_fill";
+const WITH_THE_CALLER_S_PATH: &str = "convert_keys idmint_backfill next_transaction";
 const GENERATORS: &str = "is_settled lock_counter snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
 
 fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: Edition) {
@@ -76,7 +82,11 @@ fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: 
         ))
     };
     assert_eq!(quoted("prosrc ~ 'its_home'"), "");
-    let open = quoted("NOT 'search_path=pg_catalog, pg_temp' = ANY (coalesce(proconfig, '{}'))");
+    // A procedure that commits can have no SET clause, and fixes its path in its first step.
+    let open = quoted(
+        r"NOT 'search_path=pg_catalog, pg_temp' = ANY (coalesce(proconfig, '{}'))
+          AND prosrc !~ '\nBEGIN\n(    LOOP\n)? +CALL _idmint.next_transaction'",
+    );
     let mut expected: Vec<_> = WITH_THE_CALLER_S_PATH.split(' ').collect();
     expected.extend(GENERATORS.split_whitespace().filter(|_| edition == Edition::Portable));
     expected.sort_unstable();

@@ -10,6 +10,11 @@ CREATE FUNCTION _idmint.spelled(layout @extschema@.id_layout) RETURNS text
 IMMUTABLE PARALLEL SAFE
 RETURN layout::text;
 
+CREATE FUNCTION _idmint.tick_length(layout @extschema@.id_layout) RETURNS interval
+IMMUTABLE STRICT PARALLEL SAFE
+RETURN @extschema@.snowflake_timestamp(@extschema@.snowflake_max('-infinity', layout) + 1, layout)
+    - @extschema@.snowflake_timestamp(0, layout);
+
 -- There is nothing to check: the rights on an extension's functions survive a restore.
 CREATE FUNCTION _idmint.demand_right(signature text) RETURNS void
 BEGIN ATOMIC

@@ -71,3 +71,7 @@ BEGIN
     RETURN _idmint.join_fields(at, node, sequence, shape);
 END
 $$;
+
+CREATE FUNCTION _idmint.tick_length(layout @extschema@.id_layout) RETURNS interval
+IMMUTABLE PARALLEL SAFE
+RETURN (_idmint.shape_of(layout)).tick_ms * interval '1 ms';

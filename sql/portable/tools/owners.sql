@@ -11,13 +11,15 @@ CREATE FUNCTION _idmint.as_owner(tbl regclass, statement text) RETURNS text
 STRICT LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = on AS $$
 DECLARE
     owner constant regrole := _idmint.owner_of(tbl);
+    -- What _idmint.opening and _idmint.reading put before a statement.
+    settings constant text := '^(SELECT pg_catalog[.]set_config[(]([^'';]|''[^'']*'')*; )+';
     result text;
 BEGIN
     IF _idmint.can_act_as(owner) IS NOT TRUE THEN
         RAISE insufficient_privilege USING
             MESSAGE = format('must be owner of table %s', tbl),
             HINT = format('Run SET ROLE %s first.', coalesce(owner::text, 'owner'));
-    ELSIF statement ~ '^(SELECT|WITH) ' THEN
+    ELSIF regexp_replace(statement, settings, '') ~ '^[[:space:]]*(SELECT|WITH)[[:space:]]' THEN
         EXECUTE statement INTO result;
     ELSE
         EXECUTE statement;

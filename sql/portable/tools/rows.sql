@@ -13,7 +13,7 @@ BEGIN
     IF query IS NOT NULL THEN
         EXECUTE _idmint.before_reading(tbl) || query INTO newest;
     END IF;
-    RETURN _idmint.time_of(newest, layout);
+    RETURN CASE WHEN newest IS NOT NULL THEN _idmint.time_of(newest, layout) END;
 END
 $$;
 

@@ -45,6 +45,8 @@ BEGIN
                 has_unread := true;
             ELSE
                 passed := greatest(passed, _idmint.time_to_pass(filled, false, since, until));
+                -- No tick is longer than a second, so older IDs cannot matter any more.
+                since := greatest(since, passed - interval '1 s');
             END IF;
             -- Rolling this block back frees its locks.
             RAISE SQLSTATE 'IDM01';

@@ -185,21 +185,21 @@ BEGIN
 END
 $$;
 
--- The statement that goes before a query on a table, so that the query sees all rows or fails.
---
--- It also opens the search path, since an index may be on a function that names another without
--- its schema. So the query itself must qualify every name, operators too.
-CREATE FUNCTION _idmint.reading(tbl regclass, path text) RETURNS text
+-- The statement that opens the search path, since an index may be on a function that names another
+-- without its schema. What follows it must qualify every name, operators too.
+CREATE FUNCTION _idmint.opening(tbl regclass, path text) RETURNS text
 STABLE
 BEGIN ATOMIC
-    SELECT format(
-        'SELECT pg_catalog.set_config(%L, %L, true), pg_catalog.set_config(%L, %L, true); ',
-        'row_security', 'off',
-        'search_path', concat_ws(
-            ', ',
-            'pg_catalog', nullif(btrim(path), ''), rel.relnamespace::regnamespace, 'public, pg_temp'
-        )
-    )
+    SELECT format('SELECT pg_catalog.set_config(''search_path'', %L, true); ', concat_ws(
+        ', ',
+        'pg_catalog', nullif(btrim(path), ''), rel.relnamespace::regnamespace, 'public, pg_temp'
+    ))
     FROM pg_class AS rel
     WHERE rel.oid = tbl;
 END;
+
+-- The same before a query on a table, which must see all rows or fail.
+CREATE FUNCTION _idmint.reading(tbl regclass, path text) RETURNS text
+STABLE
+RETURN 'SELECT pg_catalog.set_config(''row_security'', ''off'', true); '
+    || _idmint.opening(tbl, path);

@@ -66,11 +66,6 @@ CREATE FUNCTION _idmint.epoch_of(layout @extschema@.id_layout) RETURNS timestamp
 IMMUTABLE PARALLEL SAFE
 RETURN _idmint.time_of(0, layout);
 
-CREATE FUNCTION _idmint.tick_length(layout @extschema@.id_layout) RETURNS interval
-IMMUTABLE STRICT PARALLEL SAFE
-RETURN _idmint.time_of(_idmint.highest_id('-infinity', layout) + 1, layout)
-    - _idmint.epoch_of(layout);
-
 CREATE FUNCTION _idmint.uuid_at(at timestamptz) RETURNS uuid
 VOLATILE
 RETURN @extschema@.uuidv7_at(at);

@@ -53,6 +53,9 @@ CREATE TYPE _idmint.filled_column AS (
 -- part of. An object of a higher level may be built on one of a lower level.
 CREATE TYPE _idmint.dependent AS (class regclass, object oid, host regclass, level integer);
 
+-- A relation, and the one that takes its place.
+CREATE TYPE _idmint.pair AS (old regclass, new regclass);
+
 -- A reason to refuse a change. The code is for programs, and the detail for people.
 CREATE TYPE _idmint.obstacle AS (code text, detail text);
 
@@ -75,6 +78,9 @@ CREATE DOMAIN _idmint.name_list AS name[]
 CHECK (_idmint.is_short_list(cardinality(value)));
 
 CREATE DOMAIN _idmint.obstacle_list AS _idmint.obstacle[]
+CHECK (_idmint.is_short_list(cardinality(value)));
+
+CREATE DOMAIN _idmint.pair_list AS _idmint.pair[]
 CHECK (_idmint.is_short_list(cardinality(value)));
 
 CREATE DOMAIN _idmint.table_list AS regclass[]

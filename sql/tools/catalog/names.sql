@@ -10,6 +10,11 @@ CREATE FUNCTION _idmint.role_name(role oid) RETURNS text
 STABLE
 RETURN CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END;
 
+-- A regular expression that matches just this text.
+CREATE FUNCTION _idmint.as_pattern(literal text) RETURNS text
+IMMUTABLE
+RETURN regexp_replace(literal, E'\\W', E'\\\\\\&', 'g');
+
 -- The first eight names and a count of the rest, or NULL if there are none.
 CREATE FUNCTION _idmint.listed(names _idmint.text_list) RETURNS text
 STABLE

@@ -57,6 +57,38 @@ BEGIN ATOMIC
     FROM family;
 END;
 
+-- The tables that hold a table's rows: itself, or its partitions at the bottom.
+CREATE FUNCTION _idmint.leaves_of(tbl regclass) RETURNS SETOF regclass
+STABLE ROWS 2
+BEGIN ATOMIC
+    SELECT rel.oid::regclass
+    FROM pg_class AS rel
+    WHERE rel.relkind = 'r'
+        AND rel.oid IN (SELECT tbl UNION ALL SELECT tree.relid FROM pg_partition_tree(tbl) AS tree)
+    ORDER BY rel.oid;
+END;
+
+-- A relation's indexes, but for what a failed concurrent build has left.
+CREATE FUNCTION _idmint.usable_indexes(tbl regclass) RETURNS SETOF regclass
+STABLE ROWS 2
+BEGIN ATOMIC
+    SELECT ind.indexrelid::regclass
+    FROM pg_index AS ind
+    WHERE ind.indrelid = tbl
+        AND ind.indisvalid
+    ORDER BY ind.indexrelid;
+END;
+
+-- The primary key, unique or exclusion constraint that an index is there for, or NULL.
+CREATE FUNCTION _idmint.constraint_of(index regclass) RETURNS oid
+STABLE
+BEGIN ATOMIC
+    SELECT dep.refobjid
+    FROM pg_depend AS dep
+    WHERE (dep.classid, dep.objid) = ('pg_class'::regclass, index)
+        AND (dep.refclassid, dep.deptype) = ('pg_constraint'::regclass, 'i');
+END;
+
 -- The topmost table that has this column. The column's IDs must differ within all of it.
 CREATE FUNCTION _idmint.topmost_table(tbl regclass, col name) RETURNS regclass
 STABLE
@@ -79,6 +111,24 @@ END;
 CREATE FUNCTION _idmint.has_extension(extension name) RETURNS boolean
 STABLE
 RETURN EXISTS (SELECT FROM pg_extension AS ext WHERE ext.extname = extension);
+
+-- Whether TimescaleDB manages a table, also one that has no chunk yet.
+CREATE FUNCTION _idmint.is_hypertable(tbl regclass) RETURNS boolean
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    is_listed boolean := false;
+BEGIN
+    IF _idmint.has_extension('timescaledb') THEN
+        EXECUTE $query$
+            SELECT $1::text IN (
+                SELECT format('%I.%I', own.hypertable_schema, own.hypertable_name)
+                FROM timescaledb_information.hypertables AS own
+            )
+        $query$ INTO is_listed USING tbl;
+    END IF;
+    RETURN is_listed;
+END
+$$;
 
 CREATE FUNCTION _idmint.this_database() RETURNS oid
 STABLE

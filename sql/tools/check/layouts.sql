@@ -69,7 +69,7 @@ BEGIN ATOMIC
     WHERE filled.tbl = filled.root
         AND filled.layout IS NOT NULL
         -- Most tables have no expression that reads a column.
-        AND filled.tbl IN (
+        AND filled.tbl = ANY (ARRAY(
             SELECT ind.indrelid
             FROM pg_index AS ind
             WHERE ind.indexprs IS NOT NULL OR ind.indpred IS NOT NULL
@@ -77,5 +77,5 @@ BEGIN ATOMIC
             SELECT def.adrelid
             FROM pg_attrdef AS def
             WHERE def.adbin::text ~ '[{]VAR '
-        );
+        ));
 END;

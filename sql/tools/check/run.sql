@@ -14,7 +14,7 @@ BEGIN
     RETURN QUERY SELECT * FROM _idmint.check_readers(generated);
     RETURN QUERY SELECT * FROM _idmint.check_keys(generated);
     RETURN QUERY SELECT * FROM _idmint.check_partitions();
-    RETURN QUERY SELECT * FROM _idmint.check_widenings();
+    RETURN QUERY SELECT * FROM _idmint.check_swaps();
 END
 $$;
 

@@ -1,5 +1,16 @@
 -- Putting the script of a conversion together. A dry run and a real run use the same one.
 
+-- The statement that tries the triggers on the widened tables, or NULL if there is none to try.
+CREATE FUNCTION _idmint.trigger_rehearsal(columns _idmint.column_list, path text) RETURNS text
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT format('SELECT _idmint.refuse_failing_triggers(%L, %L);', widened.tables, path)
+    FROM (
+        SELECT array_agg(DISTINCT col.rel) FROM unnest(columns) AS col WHERE col.narrow
+    ) AS widened (tables)
+    WHERE EXISTS (SELECT FROM _idmint.triggers_to_rehearse(widened.tables));
+END;
+
 -- The settings make constants in the objects' definitions read back as they were. path is the
 -- caller's search path, which the tables' own functions may need.
 CREATE FUNCTION _idmint.convert_script(
@@ -46,9 +57,12 @@ BEGIN
         || _idmint.with_fixed_path(objects.creations || touches.statements, path)
         || ARRAY(SELECT _idmint.constraint_name_repairs(columns))
         || ARRAY(SELECT _idmint.constraint_comment_repairs(columns))
-        || objects.details,
+        || objects.details
+        || _idmint.trigger_rehearsal(columns, path),
         NULL
     );
+
+    statements := ARRAY(SELECT _idmint.safe_from_psql(unnest(statements)));
 
     SELECT array_agg(told.topic), array_agg(told.note)
     INTO topics, notes
@@ -80,7 +94,8 @@ CREATE FUNCTION _idmint.refuse_changed_script(
     cols _idmint.name_list,
     layout @extschema@.id_layout,
     path text,
-    fingerprint text
+    fingerprint text,
+    fragile text
 ) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -90,6 +105,10 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = 'this script was made for another schema, or by another role',
             HINT = 'Ask for the script again, as the role that runs it.';
+    ELSIF _idmint.fragile_characters(script.statements) IS DISTINCT FROM fragile THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'this script has been saved or read with another encoding or line end',
+            HINT = 'Run it as it was returned, or pass dry_run => false instead.';
     END IF;
 END
 $$;
@@ -97,9 +116,9 @@ $$;
 -- The first statement of a script.
 CREATE FUNCTION _idmint.convert_begin(
     tables _idmint.table_list, cols _idmint.name_list,
-    layout @extschema@.id_layout, path text, fingerprint text
+    layout @extschema@.id_layout, path text, fingerprint text, fragile text
 ) RETURNS void
 BEGIN ATOMIC
     SELECT _idmint.convert_lock(tables, cols, layout);
-    SELECT _idmint.refuse_changed_script(tables, cols, layout, path, fingerprint);
+    SELECT _idmint.refuse_changed_script(tables, cols, layout, path, fingerprint, fragile);
 END;

@@ -19,7 +19,7 @@ DECLARE
         SELECT _idmint.owner_obstacles(tables)
         UNION
         SELECT ('widening', format('a widening of %s is under way', begun.tbl))::_idmint.obstacle
-        FROM _idmint.shadowed() AS begun
+        FROM _idmint.watched_tables() AS begun
         WHERE begun.tbl IN (SELECT col.rel FROM unnest(columns) AS col)
         UNION
         SELECT _idmint.retype_obstacles(columns, dependents)
@@ -51,41 +51,6 @@ BEGIN ATOMIC
         AND con.conparentid = 0
     GROUP BY direct.class, direct.object, direct.host
     HAVING count(DISTINCT direct.rel) > 1;
-END;
-
--- The statements that drop these objects from the top down, and bring them back from the bottom up.
-CREATE FUNCTION _idmint.rebuild_all(
-    dependents _idmint.dependent_list, OUT removals text[], OUT creations text[], OUT details text[]
-)
-STABLE SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-    WITH objects AS MATERIALIZED (
-        SELECT
-            row_number() OVER (
-                ORDER BY built.level, named.identity COLLATE "C", named.type
-            ) AS place,
-            rebuilt.removal,
-            rebuilt.creation,
-            rebuilt.details
-        FROM unnest(dependents) AS built
-        CROSS JOIN pg_identify_object(built.class, built.object, 0) AS named
-        CROSS JOIN _idmint.rebuild(built.class, built.object, built.host) AS rebuilt
-    )
-
-    SELECT
-        ARRAY(SELECT objects.removal FROM objects ORDER BY objects.place DESC),
-        ARRAY(
-            SELECT own.line
-            FROM objects
-            CROSS JOIN unnest(objects.creation) WITH ORDINALITY AS own (line, place)
-            ORDER BY objects.place, own.place
-        ),
-        ARRAY(
-            SELECT own.line
-            FROM objects
-            CROSS JOIN unnest(objects.details) WITH ORDINALITY AS own (line, place)
-            ORDER BY objects.place, own.place
-        );
 END;
 
 -- Definitions are printed with only pg_catalog in the search path, and must be read back so. On
@@ -199,8 +164,9 @@ RETURN ARRAY[
     '-- The next statement takes the locks. '
     'It fails if the schema or the role is not what this script was made for.',
     format(
-        'SELECT _idmint.convert_begin(%L, %L, %L, %L, %L);',
-        tables, cols, layout, path, _idmint.fingerprint(statements)
+        'SELECT _idmint.convert_begin(%L, %L, %L, %L, %L, %L);',
+        tables, cols, layout, path,
+        _idmint.fingerprint(statements), _idmint.fragile_characters(statements)
     )
 ];
 

@@ -25,30 +25,38 @@ BEGIN ATOMIC
     WHERE pol.oid = object;
 END;
 
--- A table's place in a publication. It depends on a column only from PostgreSQL 15 on, whose
--- catalog this reads.
+-- A table's place in a publication. Lists of columns and conditions came with PostgreSQL 15.
 CREATE FUNCTION _idmint.rebuild_publishing(
     object oid, host regclass, OUT removal text, OUT creation text[]
 )
 STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    publication constant name := (
+        SELECT pub.pubname
+        FROM pg_publication_rel AS member
+        JOIN pg_publication AS pub ON pub.oid = member.prpubid
+        WHERE member.oid = object
+    );
+    choice text;
 BEGIN
-    SELECT
-        format('ALTER PUBLICATION %I DROP TABLE ONLY %s;', pub.pubname, host),
-        ARRAY[concat(
-            format('ALTER PUBLICATION %I ADD TABLE ONLY %s', pub.pubname, host),
+    IF current_setting('server_version_num')::integer >= 150000 THEN
+        SELECT concat(
             (
                 SELECT ' (' || string_agg(quote_ident(att.attname), ', ' ORDER BY att.attnum) || ')'
                 FROM pg_attribute AS att
                 WHERE att.attrelid = host
                     AND att.attnum = ANY (member.prattrs)
             ),
-            ' WHERE (' || pg_get_expr(member.prqual, host) || ')',
-            ';'
-        )]
-    INTO removal, creation
-    FROM pg_publication_rel AS member
-    JOIN pg_publication AS pub ON pub.oid = member.prpubid
-    WHERE member.oid = object;
+            ' WHERE (' || pg_get_expr(member.prqual, host) || ')'
+        )
+        INTO choice
+        FROM pg_publication_rel AS member
+        WHERE member.oid = object;
+    END IF;
+    removal := format('ALTER PUBLICATION %I DROP TABLE ONLY %s;', publication, host);
+    creation := ARRAY[
+        format('ALTER PUBLICATION %I ADD TABLE ONLY %s%s;', publication, host, choice)
+    ];
 END
 $$;
 
@@ -103,7 +111,7 @@ BEGIN
     WHEN class = 'pg_trigger'::regclass THEN
         SELECT
             CASE WHEN trg.tgparentid = 0 THEN dropped END,
-            ARRAY[_idmint.trigger_creation(object, guarded => false)],
+            ARRAY[_idmint.trigger_creation(object)],
             ARRAY[_idmint.firing(host, 'TRIGGER', trg.tgname, trg.tgenabled)]
         INTO removal, creation, details
         FROM pg_trigger AS trg
@@ -127,17 +135,24 @@ BEGIN
         INTO removal, creation
         FROM _idmint.rebuild_publishing(object, host) AS published;
 
+    WHEN class = 'pg_proc'::regclass THEN
+        removal := dropped;
+        creation := _idmint.rebuild_routine(object);
+
     WHEN class = 'pg_attrdef'::regclass THEN
-        SELECT ARRAY[_idmint.owned(host, format(
-            'ALTER TABLE ONLY %s ALTER COLUMN %I SET DEFAULT %s;',
-            host, att.attname, pg_get_expr(def.adbin, host)
-        ))]
-        INTO creation
+        SELECT
+            format('ALTER TABLE ONLY %s ALTER COLUMN %I DROP DEFAULT;', host, att.attname),
+            ARRAY[_idmint.owned(host, format(
+                'ALTER TABLE ONLY %s ALTER COLUMN %I SET DEFAULT %s;',
+                host, att.attname, pg_get_expr(def.adbin, host)
+            ))]
+        INTO removal, creation
         FROM pg_attrdef AS def
         JOIN pg_attribute AS att ON (att.attrelid, att.attnum) = (def.adrelid, def.adnum)
         WHERE def.oid = object;
 
     WHEN class = 'pg_statistic_ext'::regclass THEN
+        removal := format('DROP %s;', _idmint.label_target(class, object, 0));
         creation := ARRAY[_idmint.owned_creation(host, pg_get_statisticsobjdef(object) || ';')];
         details := _idmint.statistics_details(object);
 
@@ -158,3 +173,38 @@ BEGIN
     details := details || ARRAY(SELECT _idmint.labels(class, object));
 END
 $$;
+
+-- The statements that drop these objects from the top down, and bring them back from the bottom up.
+CREATE FUNCTION _idmint.rebuild_all(
+    dependents _idmint.dependent_list, OUT removals text[], OUT creations text[], OUT details text[]
+)
+STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    WITH objects AS MATERIALIZED (
+        SELECT
+            row_number() OVER (
+                ORDER BY built.level, named.identity COLLATE "C", named.type
+            ) AS place,
+            rebuilt.removal,
+            rebuilt.creation,
+            rebuilt.details
+        FROM unnest(dependents) AS built
+        CROSS JOIN pg_identify_object(built.class, built.object, 0) AS named
+        CROSS JOIN _idmint.rebuild(built.class, built.object, built.host) AS rebuilt
+    )
+
+    SELECT
+        ARRAY(SELECT objects.removal FROM objects ORDER BY objects.place DESC),
+        ARRAY(
+            SELECT own.line
+            FROM objects
+            CROSS JOIN unnest(objects.creation) WITH ORDINALITY AS own (line, place)
+            ORDER BY objects.place, own.place
+        ),
+        ARRAY(
+            SELECT own.line
+            FROM objects
+            CROSS JOIN unnest(objects.details) WITH ORDINALITY AS own (line, place)
+            ORDER BY objects.place, own.place
+        );
+END;

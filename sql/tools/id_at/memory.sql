@@ -45,12 +45,20 @@ RETURN new_bytes >= 4096
 
 -- A list without the IDs that the column holds by now.
 CREATE FUNCTION _idmint.still_unstored(list text, ticks _idmint.ticks) RETURNS text
-BEGIN ATOMIC
-    SELECT string_agg(' ' || given.entry, '')
-    FROM string_to_table(ltrim(list), ' ') AS given (entry)
-    CROSS JOIN CAST(split_part(given.entry, ':', 3) AS bigint) AS last (id)
-    WHERE CASE split_part(given.entry, ':', 1)
-        WHEN ticks.label THEN _idmint.highest_key(ticks.root, ticks.col, last.id, last.id) IS NULL
-        ELSE true
-    END;
-END;
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format(
+        $query$
+            SELECT string_agg(' ' || given.entry, '')
+            FROM string_to_table(ltrim($1), ' ') AS given (entry)
+            WHERE NOT starts_with(given.entry, $2) OR (
+                SELECT true FROM %s AS own
+                WHERE own.%I = split_part(given.entry, ':', 3)::bigint
+                LIMIT 1
+            ) IS NULL
+        $query$,
+        ticks.root, ticks.col
+    ) INTO list USING list, ticks.label || ':';
+    RETURN list;
+END
+$$;

@@ -1,27 +1,38 @@
 -- Adding range partitions to a table with a time-ordered key.
 
--- A free name for the partition that starts at a time.
-CREATE FUNCTION _idmint.partition_name(parent regclass, since timestamptz) RETURNS text
-STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' AS $$
+-- A free name in a table's schema: the stem, cut to fit, with the suffix.
+CREATE FUNCTION _idmint.free_name(beside regclass, stem text, suffix text) RETURNS name
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     longest_name constant integer := 63;
-    suffix text := regexp_replace(to_char(since, '"_"YYYYMMDD"_"HH24MISS'), '(_000000|00)$', '');
-    schema regnamespace;
-    stem text;
 BEGIN
-    SELECT rel.relnamespace, rel.relname
-    INTO schema, stem
-    FROM pg_class AS rel
-    WHERE rel.oid = parent;
-
     LOOP
         WHILE octet_length(stem || suffix) > longest_name LOOP
             stem := left(stem, -1);
         END LOOP;
-        EXIT WHEN to_regclass(format('%s.%I', schema, stem || suffix)) IS NULL;
+        EXIT WHEN to_regclass(_idmint.name_beside(beside, stem || suffix)) IS NULL;
         suffix := suffix || '_';
     END LOOP;
-    RETURN format('%s.%I', schema, stem || suffix);
+    RETURN stem || suffix;
+END
+$$;
+
+-- A free name for the partition that starts at a time.
+CREATE FUNCTION _idmint.partition_name(parent regclass, since timestamptz) RETURNS text
+STABLE SET search_path = pg_catalog, pg_temp SET timezone = 'UTC'
+RETURN _idmint.name_beside(parent, _idmint.free_name(
+    parent, _idmint.bare_name(parent),
+    regexp_replace(to_char(since, '"_"YYYYMMDD"_"HH24MISS'), '(_000000|00)$', '')
+));
+
+-- Default privileges may let others use a partition directly, and so get past its parent's row
+-- security. So the partition gets row security too, with no policy.
+CREATE FUNCTION _idmint.shield(parent regclass, child regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (SELECT rel.relrowsecurity FROM pg_class AS rel WHERE rel.oid = parent) THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', child);
+    END IF;
 END
 $$;
 
@@ -118,6 +129,7 @@ BEGIN
         parent, format('ALTER TABLE %s ATTACH PARTITION %s %s', parent, child, bounds)
     );
     PERFORM _idmint.copy_replica_identity(parent, child::regclass);
+    PERFORM _idmint.shield(parent, child::regclass);
     RETURN child;
 EXCEPTION WHEN check_violation THEN
     RAISE check_violation USING

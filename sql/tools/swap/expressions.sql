@@ -126,9 +126,7 @@ BEGIN
         WHERE changing ? rel.oid::text
         ORDER BY changing -> rel.oid::text -> 'level' DESC
     LOOP
-        as_whole_name := format(
-            E'(?<=[ (])%s(?![\\w$(])', regexp_replace(used.full_name, E'\\W', E'\\\\\\&', 'g')
-        );
+        as_whole_name := format(E'(?<=[ (])%s(?![\\w$(])', _idmint.as_pattern(used.full_name));
         trial := regexp_replace(trial, as_whole_name, replace(used.bare_name, E'\\', E'\\\\'), 'g');
         trial := format('%s AS (%s), %s', used.bare_name, used.query, trial);
     END LOOP;

@@ -1,5 +1,17 @@
 -- What a change of type must lock.
 
+-- Those of some relations that the caller may lock. A statement that needs another takes it itself.
+CREATE FUNCTION _idmint.lockable(relations _idmint.table_list) RETURNS regclass[]
+STABLE
+RETURN ARRAY(
+    SELECT rel.oid::regclass
+    FROM unnest(relations) WITH ORDINALITY AS given (rel, place)
+    JOIN pg_class AS rel ON rel.oid = given.rel
+    WHERE rel.relkind IN ('r', 'p', 'v', 'm')
+        AND (pg_has_role(rel.relowner, 'USAGE') OR has_table_privilege(rel.oid, 'UPDATE'))
+    ORDER BY given.place
+);
+
 -- The tables and views, in the order to lock them. An INSERT locks its table and then the one that
 -- it refers to, so this order does too.
 CREATE FUNCTION _idmint.relations_to_lock(
@@ -38,11 +50,10 @@ BEGIN ATOMIC
         GROUP BY referred.rel
     )
 
-    SELECT array_agg(rel.oid::regclass ORDER BY deepest.depth, rel.oid::regclass::text COLLATE "C")
-    FROM deepest
-    JOIN pg_class AS rel ON rel.oid = deepest.rel
-    WHERE rel.relkind <> 'f'
-        AND (pg_has_role(rel.relowner, 'USAGE') OR has_table_privilege(rel.oid, 'UPDATE'));
+    SELECT _idmint.lockable(array_agg(
+        deepest.rel::regclass ORDER BY deepest.depth, deepest.rel::regclass::text COLLATE "C"
+    ))
+    FROM deepest;
 END;
 
 -- A statement that locks one table or view against all use. LOCK on a view would lock all its

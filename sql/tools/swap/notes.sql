@@ -183,7 +183,19 @@ BEGIN ATOMIC
     )
 
     SELECT format('Function %s may hold a key in an integer.', doubtful.routine)
-    FROM doubtful;
+    FROM doubtful
+    UNION ALL
+    -- No operator compares an array of bigint with one of integer, such as ARRAY[42].
+    SELECT format(
+        'Function %s may compare %s.%I with an array of integer, which will fail.',
+        routines.routine, col.rel, col.attname
+    )
+    FROM unnest(columns) AS col
+    JOIN pg_attribute AS att ON (att.attrelid, att.attnum) = (col.rel, col.attnum)
+    JOIN routines ON routines.is_concerned AND lower(col.attname) = ANY (routines.words)
+    WHERE col.narrow
+        AND NOT col.inherited
+        AND att.attlen < 0;
 END;
 
 CREATE FUNCTION _idmint.view_notes(dependents _idmint.dependent_list) RETURNS SETOF text

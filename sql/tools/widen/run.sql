@@ -1,114 +1,140 @@
--- Widening the keys of tables that are in use. An index cannot be built concurrently in a function, so this returns a script.
+-- Widening the keys of tables that are in use, by copying the tables.
 
-CREATE FUNCTION _idmint.refuse_stale_script() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- What each run does before it changes anything.
+CREATE PROCEDURE _idmint.prepare_widening(job _idmint.widening)
+LANGUAGE plpgsql AS $$
 BEGIN
-    RAISE object_not_in_prerequisite_state USING
-        MESSAGE = 'this script no longer fits the schema, or was made by another role',
-        DETAIL = 'Some of it has been run or undone, or the schema has changed.', HINT = 'Call idmint_widen again for what is left to do.';
-END
-$$;
-COMMENT ON FUNCTION _idmint.refuse_stale_script() IS 'internal: the error for a script that is out of date';
+    CALL _idmint.next_transaction();
+    PERFORM _idmint.refuse_widening(job);
+    PERFORM _idmint.demand_stubs(_idmint.widening_stubs(_idmint.tables_to_copy(job)));
+    PERFORM _idmint.claim(_idmint.tables_to_copy(job));
+    RAISE NOTICE '%', array_to_string(_idmint.widening_plan(job), E'\n');
+    PERFORM _idmint.warn_of_widening(job);
 
-CREATE FUNCTION _idmint.widen_verify(tables _idmint.table_list, cols _idmint.name_list, fingerprint text) RETURNS void
-LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    -- The swap would give a notice for each index that it renames.
-    SELECT set_config('client_min_messages', 'warning', true);
-    SELECT _idmint.refuse_stale_script() FROM _idmint.widen_script(tables, cols, false, NULL::text)
-     WHERE (is_ready AND swap = fingerprint) IS NOT TRUE
-$$;
-COMMENT ON FUNCTION _idmint.widen_verify(_idmint.table_list, _idmint.name_list, text)
-    IS 'internal: checks that all is ready for a swap, and that its statements are still right';
-
--- A bare number is milliseconds, as in a setting.
-CREATE FUNCTION _idmint.widen_options(batch_size integer, pause text, lock_timeout text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    times constant interval[] := array(SELECT (time || CASE WHEN time ~ '[0-9][[:space:]]*$' AND time !~ ':' THEN ' ms' ELSE '' END)::interval
-                                         FROM unnest(ARRAY[pause, lock_timeout]) AS time);
-BEGIN
-    IF (batch_size BETWEEN 1 AND 1000000 AND times[1] BETWEEN '0' AND '1 hour' AND times[2] BETWEEN '1 ms' AND '1 hour') IS NOT TRUE THEN
-        RAISE invalid_parameter_value USING
-            MESSAGE = 'invalid batch_size, pause or lock_timeout', HINT = 'They can be 1 to 1000000, 0 to 1h, and 1ms to 1h.';
-    END IF;
-    PERFORM set_config(name, value, false)
-       FROM (VALUES ('idmint_widen.batch_size', batch_size::text), ('idmint_widen.pause', times[1]::text), ('idmint_widen.lock_timeout', times[2]::text),
-                    ('statement_timeout', '0'), ('transaction_timeout', '0'), ('lock_timeout', '0'), ('default_transaction_isolation', 'read committed'),
-                    ('standard_conforming_strings', 'on'), ('default_tablespace', ''), ('jit', 'off')) AS settings (name, value)
-      WHERE name ~ '^idmint' OR current_setting(name, true) IS NOT NULL;
-END
-$$;
-COMMENT ON FUNCTION _idmint.widen_options(integer, text, text) IS 'internal: sets up the session that runs a widening''s script';
-
--- The locks last as long as the session, and keep a second script away from these tables.
-CREATE FUNCTION _idmint.widen_claim(tables _idmint.table_list, cols _idmint.name_list, undo boolean, path text, fingerprint text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    claim record;
-BEGIN
-    FOR claim IN
-        SELECT DISTINCT rel, hashtext('idmint_widen') AS class FROM unnest(_idmint.widen_columns(tables, cols)) WHERE NOT inherited ORDER BY rel
-    LOOP
-        IF NOT pg_try_advisory_lock(claim.class, claim.rel::integer) THEN
-            RAISE object_in_use USING
-                MESSAGE = format('another session is widening %s', claim.rel),
-                HINT = (SELECT format('Let process %s finish, or end it.', min(pid)) FROM pg_locks
-                         WHERE (locktype, classid, objid) = ('advisory', claim.class::oid, claim.rel::oid));
-        END IF;
+    CALL _idmint.next_transaction();
+    PERFORM _idmint.drop_orphans();
+    WHILE NOT _idmint.try_rehearsal(job) LOOP
+        CALL _idmint.back_off();
     END LOOP;
-    IF _idmint.fingerprint((_idmint.widen_script(tables, cols, undo, path)).statements) IS DISTINCT FROM fingerprint THEN
-        PERFORM _idmint.refuse_stale_script();
-    END IF;
 END
 $$;
-COMMENT ON FUNCTION _idmint.widen_claim(_idmint.table_list, _idmint.name_list, boolean, text, text)
-    IS 'internal: checks that a script is the only one running, and still right';
 
-CREATE FUNCTION _idmint.widen(tables _idmint.table_list, also _idmint.text_list, undo boolean, path text) RETURNS SETOF text
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $$
+-- Gathers the statistics of the copies. A parent's turn includes its partitions.
+CREATE FUNCTION _idmint.analyze_copies(pairs _idmint.pair_list) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    keys record;
-    script record;
+    copy regclass;
 BEGIN
-    IF also IS NULL OR undo IS NULL THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'also and undo must not be NULL';
-    END IF;
-    WITH listed AS (SELECT DISTINCT coalesce(pg_partition_root(tbl), tbl) AS tbl FROM _idmint.tables(tables) AS tbl)
-    SELECT array_agg(tbl ORDER BY tbl, col) AS tables, array_agg(col ORDER BY tbl, col) AS cols INTO keys FROM (
-        SELECT tbl, col FROM listed, _idmint.integer_keys(tbl) AS col
-        UNION SELECT tbl, col FROM listed JOIN _idmint.shadowed() USING (tbl)
-        UNION SELECT tbl, col FROM unnest(also) AS written, _idmint.named_column(written, path)) AS named;
-    script := _idmint.widen_script(keys.tables, keys.cols, undo, path);
-    IF script.statements IS NULL THEN
-        RAISE NOTICE '%', CASE WHEN undo THEN 'no widening of these keys is under way' WHEN keys.tables IS NULL THEN 'these tables have no integer key'
-                               ELSE 'these keys are bigint already' END;
-        RETURN;
-    END IF;
-    PERFORM _idmint.warn(script.topics, script.notes);
-    RETURN QUERY
-    SELECT rtrim(_idmint.comment(unnest(script.preface || ARRAY[
-               '', 'Run it with psql -f, as the role that asked for it, and not through a pooler. To change a variable: psql -v pause=50ms.',
-               'batch_size is the rows that are filled in one transaction, pause the rest after each, and lock_timeout',
-               'how long it may keep the application waiting while it waits for a lock itself.'])))
-    UNION ALL
-    SELECT unnest(ARRAY[E'\\set ON_ERROR_STOP on', E'\\set ON_ERROR_ROLLBACK off', E'\\set AUTOCOMMIT on', E'\\set QUIET on'])
-    UNION ALL
-    SELECT format(E'\\if :{?%1$s} \\else \\set %1$s %2$s \\endif', name, value)
-      FROM (VALUES ('batch_size', '2000'), ('pause', '0ms'), ('lock_timeout', '100ms')) AS defaults (name, value)
-    UNION ALL
-    SELECT format(E'SELECT %s(:''batch_size'', :''pause'', :''lock_timeout'') AS idmint_done \\gset', '_idmint.widen_options')
-    UNION ALL
-    SELECT format(E'SELECT %s(%L, %L, %L, pg_catalog.current_setting(''search_path''), %L) AS idmint_done \\gset', '_idmint.widen_claim',
-                  keys.tables, keys.cols, undo, _idmint.fingerprint(script.statements))
-    UNION ALL
-    SELECT unnest(script.statements || ARRAY['', E'\\echo Done']);
+    FOR copy IN
+        SELECT DISTINCT coalesce(pg_partition_root(pair.new), pair.new)
+        FROM unnest(pairs) AS pair
+    LOOP
+        EXECUTE format('ANALYZE %s', copy);
+    END LOOP;
 END
 $$;
-COMMENT ON FUNCTION _idmint.widen(_idmint.table_list, _idmint.text_list, boolean, text) IS 'internal: idmint_widen, for lists of a safe size';
 
-CREATE FUNCTION @extschema@.idmint_widen(tables regclass[], also text[] DEFAULT '{}', undo boolean DEFAULT false) RETURNS SETOF text
-BEGIN ATOMIC
-    SELECT _idmint.limit_size('tables', pg_column_size(tables)), _idmint.limit_size('also', pg_column_size(also));
-    SELECT _idmint.widen(tables, also, undo, current_setting('search_path'));
+-- Builds the indexes that the copies lack, and then their statistics.
+CREATE PROCEDURE _idmint.index_copies(job _idmint.widening)
+LANGUAGE plpgsql AS $$
+DECLARE
+    pairs _idmint.pair_list;
+    is_new pg_catalog.bool;
+BEGIN
+    CALL _idmint.next_transaction();
+    pairs := _idmint.copy_pairs(_idmint.widened_columns(job));
+    IF _idmint.are_filled(pairs) THEN
+        is_new := NOT _idmint.has_twins(pairs) OR EXISTS (
+            SELECT
+            FROM unnest(pairs) AS pair
+            WHERE pg_stat_get_analyze_count(pair.new) + pg_stat_get_autoanalyze_count(pair.new) = 0
+        );
+        CALL _idmint.build_twins(pairs, job.path);
+        PERFORM _idmint.attach_copies(pairs);
+        CALL _idmint.next_transaction();
+        PERFORM _idmint.analyze_copies(pairs) WHERE is_new;
+    END IF;
+END
+$$;
+
+-- @since 0.4.0
+
+CREATE PROCEDURE @extschema@.idmint_widen_online(
+    tables regclass[],
+    also text[] DEFAULT '{}',
+    swap boolean DEFAULT true,
+    batch_size integer DEFAULT 20000,
+    pause interval DEFAULT '0',
+    lock_timeout interval DEFAULT '100 ms'
+)
+LANGUAGE plpgsql AS $$
+DECLARE
+    -- Under some triggers, changes can never be mirrored. So only this many attempts insist on it.
+    strict_attempts constant pg_catalog.int4 := 5;
+    attempts pg_catalog.int4 := 0;
+    path constant pg_catalog.text := pg_catalog.current_setting('search_path');
+    job _idmint.widening;
+    copied _idmint.table_list;
+    names _idmint.text_list;
+    since pg_catalog.xid8;
+BEGIN
+    CALL _idmint.next_transaction();
+    PERFORM _idmint.limit_size('tables', pg_column_size(tables));
+    PERFORM _idmint.limit_size('also', pg_column_size(also));
+    IF swap IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'swap must not be NULL';
+    END IF;
+    job := _idmint.widening_of(tables, also, batch_size, pause, lock_timeout, path);
+    copied := _idmint.tables_to_copy(job);
+
+    IF cardinality(copied) = 0 THEN
+        RAISE NOTICE '%', _idmint.nothing_to_copy(job);
+        WHILE NOT _idmint.try_widen_sequences(job) LOOP
+            CALL _idmint.back_off();
+        END LOOP;
+    ELSE
+        CALL _idmint.prepare_widening(job);
+    END IF;
+
+    -- Each step does only what is left to do. So a table that is altered meanwhile, or a lock that
+    -- is not free, just sends it round again.
+    WHILE cardinality(copied) > 0 LOOP
+        PERFORM _idmint.stop_mirroring();
+        CALL _idmint.start_copies(job);
+        CALL _idmint.copy_rows(job);
+        CALL _idmint.catch_up_with_logs(job, since);
+        CALL _idmint.index_copies(job);
+        copied := _idmint.tables_to_copy(job);
+        names := copied::text[];
+        CALL _idmint.make_stand_ins(copied, path);
+        IF NOT swap THEN
+            CALL _idmint.catch_up_with_logs(job, since);
+            RAISE NOTICE 'all is ready for the swap: call again without swap => false';
+            EXIT;
+        END IF;
+
+        CALL _idmint.outwait_snapshots();
+        CALL _idmint.catch_up_with_logs(job, since);
+        IF _idmint.try_start_mirroring(job, since) THEN
+            attempts := attempts + 1;
+            CALL _idmint.outwait_snapshots();
+            EXIT WHEN _idmint.try_swap(job, since, needs_mirror => attempts <= strict_attempts);
+        END IF;
+        PERFORM _idmint.stop_mirroring();
+        CALL _idmint.back_off();
+    END LOOP;
+
+    PERFORM _idmint.stop_mirroring();
+    CALL _idmint.finish_swap(names, lock_timeout, path);
+END
+$$;
+COMMENT ON PROCEDURE @extschema@.idmint_widen_online(
+    regclass[], text[], boolean, integer, interval, interval
+) IS 'makes these tables'' integer keys, and what refers to them, bigint while they are in use';
+
+CREATE FUNCTION _idmint.nothing_to_copy(job _idmint.widening) RETURNS text
+IMMUTABLE
+RETURN CASE cardinality(job.tables)
+    WHEN 0 THEN 'these tables have no integer key'
+    ELSE 'these keys are bigint already'
 END;
-COMMENT ON FUNCTION @extschema@.idmint_widen(regclass[], text[], boolean)
-    IS 'a script for psql that makes these tables'' integer keys, and what refers to them, bigint while they are in use';

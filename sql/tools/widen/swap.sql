@@ -1,82 +1,213 @@
--- The one short transaction in which the shadows take the keys' places. It reads no row.
---
--- Its statements are the same at every stage before it. So a script can check, when it gets there, that they are still right.
+-- Putting the copies in the place of the originals.
 
--- From PostgreSQL 18 on, NOT NULL is a constraint with a name. A partition whose name is its own gets it before its parent does.
-CREATE FUNCTION _idmint.set_not_null(columns _idmint.column_list) RETURNS SETOF text
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT line
-      FROM _idmint.narrow(columns) LEFT JOIN pg_constraint k ON (conrelid, contype, conkey) = (tbl, 'n', ARRAY[attnum]),
-           LATERAL (SELECT 1, CASE WHEN k.oid IS NULL THEN format('ALTER TABLE %s ALTER COLUMN %I SET NOT NULL;', tbl, col)
-                                   ELSE format('ALTER TABLE %s ADD CONSTRAINT %I %s;', tbl, conname, pg_get_constraintdef(k.oid)) END
-                     WHERE starts_not_null OR conislocal OR conname NOT IN (
-                               SELECT above.conname FROM pg_inherits JOIN pg_constraint above ON above.conrelid = inhparent WHERE inhrelid = tbl)
-                               AND k.oid IS NOT NULL
-                    UNION ALL SELECT 2, _idmint.labels('pg_constraint'::regclass, k.oid)) AS lines (step, line)
-     ORDER BY step, (SELECT count(*) FROM pg_partition_ancestors(tbl)) DESC, line COLLATE "C"
+-- The tables with their logs and copies, and all else that the swap changes.
+CREATE FUNCTION _idmint.reserve_for_widening(tables _idmint.table_list, patience interval)
+RETURNS void
+BEGIN ATOMIC
+    SELECT _idmint.reserve(
+        _idmint.swap_locks(tables) || ARRAY(
+            SELECT unnest(ARRAY[watched.log, watched.copy])
+            FROM _idmint.watched_tables() AS watched
+            WHERE watched.tbl = ANY (tables)
+        ),
+        patience
+    );
+END;
+
+-- The tables and their copies, or the error that makes the caller start again.
+CREATE FUNCTION _idmint.filled_pairs(columns _idmint.column_list) RETURNS _idmint.pair[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pairs constant _idmint.pair[] := _idmint.copy_pairs(columns);
+BEGIN
+    IF NOT _idmint.are_filled(pairs)
+        OR EXISTS (SELECT FROM _idmint.loose_copies(pairs))
+        OR EXISTS (SELECT FROM _idmint.stray_copies(pairs))
+    THEN
+        RAISE lock_not_available USING MESSAGE = 'a table has been altered or rewritten meanwhile';
+    END IF;
+    RETURN pairs;
+END
 $$;
-COMMENT ON FUNCTION _idmint.set_not_null(_idmint.column_list)
-    IS 'internal: the statements that make the new columns NOT NULL where the old ones are';
 
-CREATE FUNCTION _idmint.column_details(columns _idmint.column_list) RETURNS SETOF text
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT line FROM (SELECT tbl, array_agg(attnum) FROM _idmint.narrow(columns) GROUP BY tbl) AS tables (tbl, attnums), unnest(
-               array(SELECT unnest(creation) FROM pg_attrdef, _idmint.rebuild('pg_attrdef'::regclass, oid, tbl)
-                      WHERE adrelid = tbl AND adnum = ANY (attnums) ORDER BY adnum)
-               || array(SELECT format('ALTER TABLE ONLY %s %s;', tbl, change) FROM _idmint.column_settings(tbl) WHERE attnum = ANY (attnums))
-               || array(SELECT _idmint.regrant(tbl, attnums))
-               || array(SELECT _idmint.labels('pg_class'::regclass, tbl::oid, attnums))) WITH ORDINALITY AS lines (line, n)
-     ORDER BY tbl::text COLLATE "C", n
+-- Applies all the logs while no writer is at work, and returns the number of places.
+CREATE FUNCTION _idmint.apply_logs(
+    pairs _idmint.pair_list, since xid8, skips_mirrored boolean, path text
+) RETURNS numeric
+VOLATILE
+BEGIN ATOMIC
+    SELECT coalesce(sum(_idmint.apply_log(pair, since, skips_mirrored, path)), 0)
+    FROM unnest(pairs) AS pair
+    JOIN pg_class AS rel ON rel.oid = pair.old
+    WHERE rel.relkind = 'r';
+END;
+
+-- Makes the copies equal to the originals, and has the writers keep them so.
+CREATE FUNCTION _idmint.try_start_mirroring(job _idmint.widening, since xid8) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tables constant regclass[] := _idmint.tables_to_copy(job);
+    pairs _idmint.pair_list;
+BEGIN
+    PERFORM _idmint.reserve_for_widening(tables, job.patience);
+    pairs := _idmint.filled_pairs(_idmint.widened_columns(job));
+    PERFORM _idmint.lock_briefly(tables, 'writes', job.patience);
+    PERFORM _idmint.apply_logs(pairs, since, false, job.path);
+    PERFORM _idmint.start_mirroring(tables);
+    RETURN true;
+EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    RETURN _idmint.give_way(sqlerrm);
+END
 $$;
-COMMENT ON FUNCTION _idmint.column_details(_idmint.column_list)
-    IS 'internal: the statements that give the new columns the old ones'' defaults, settings, grants and comments';
 
-CREATE FUNCTION _idmint.swap(columns _idmint.column_list, dependents _idmint.dependent_list) RETURNS text[]
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    WITH objects AS (
-        SELECT row_number() OVER (ORDER BY found.level, identity COLLATE "C", type) AS n, removal,
-               coalesce(adoption, creation) AS creation, CASE WHEN adoption IS NULL THEN details END AS details
-          FROM (SELECT class, object, host, max(level) FROM (
-                    SELECT * FROM unnest(dependents)
-                    UNION ALL SELECT 'pg_trigger'::regclass, object, host, 1 FROM _idmint.update_triggers(columns)
-                    UNION ALL SELECT users.* FROM unnest(columns), _idmint.users_of('pg_class'::regclass, rel::oid, attnum::integer) AS users
-                               WHERE narrow AND class = 'pg_statistic_ext'::regclass
-                ) AS listed GROUP BY class, object, host) AS found (class, object, host, level)
-          LEFT JOIN _idmint.stand_ins(dependents) ON view = host,
-               pg_identify_object(class, object, 0), _idmint.rebuild(class, object, host),
-               _idmint.adopt_stand_in(class, object, host, stand_in) AS adoption
-    ), tables AS (
-        SELECT row_number() OVER (ORDER BY tbl::text COLLATE "C") AS n, tbl,
-               format('ALTER TABLE %s %s;', tbl, string_agg(format('DROP COLUMN %I', col), ', ' ORDER BY attnum))
-                   || array_agg(format('ALTER TABLE %s RENAME COLUMN %I TO %I;', tbl, shadow, col) ORDER BY attnum) AS exchange
-          FROM _idmint.narrow(columns) WHERE is_top GROUP BY tbl
-    ), steps (phase, n, texts) AS (
-        SELECT 'unlink', 0, array(SELECT format('ALTER TABLE %s DROP CONSTRAINT %I;', conrelid::regclass, conname) COLLATE "C"
-                                    FROM _idmint.replaced_constraints(columns) WHERE contype = 'f' AND conparentid = 0 ORDER BY 1) COLLATE "default"
-        UNION ALL SELECT 'drop', -n, ARRAY[removal] FROM objects
-        UNION ALL SELECT 'drop', n, _idmint.drop_copier(tbl) FROM tables
-        UNION ALL SELECT 'exchange', 0, array(SELECT _idmint.widen_sequences(columns))
-        UNION ALL SELECT 'exchange', n, exchange FROM tables
-        UNION ALL SELECT 'describe', 1, array(SELECT _idmint.set_not_null(columns))
-        UNION ALL SELECT 'describe', 2, array(SELECT format('ALTER TABLE %s DROP CONSTRAINT %I;', tbl, name)
-                                                FROM _idmint.shadow_checks(columns) WHERE outlives ORDER BY tbl::text COLLATE "C")
-        UNION ALL SELECT 'describe', 3, array(SELECT _idmint.add_identities(columns))
-        UNION ALL SELECT 'describe', 4, array(SELECT _idmint.column_details(columns))
-        UNION ALL SELECT 'link', 1, array(SELECT _idmint.adopt_indexes(columns))
-        UNION ALL SELECT 'link', 2, array(SELECT _idmint.add_constraints(columns))
-        UNION ALL SELECT 'rebuild', n, creation FROM objects
-        UNION ALL SELECT 'finish', n, details FROM objects
-        UNION ALL SELECT 'touch', 0, array(SELECT statement FROM _idmint.touches(columns, dependents))
+CREATE FUNCTION _idmint.sequence_widenings(columns _idmint.column_list) RETURNS text[]
+STABLE SET search_path = pg_catalog, pg_temp
+RETURN ARRAY(SELECT format('ALTER SEQUENCE %s AS bigint;', _idmint.narrow_sequences(columns)));
+
+-- All the statements of the swap.
+CREATE FUNCTION _idmint.widening_statements(
+    plan _idmint.swap_plan, pairs _idmint.pair_list, columns _idmint.column_list
+) RETURNS text[]
+STABLE SET search_path = pg_catalog, pg_temp
+RETURN array_remove(
+    -- The checks of a deferrable key would keep a copy from being altered.
+    ARRAY['SET CONSTRAINTS ALL IMMEDIATE;']
+    || plan.removals::text[]
+    || (
+        SELECT format('DROP TABLE %s;', string_agg(pair.old::text, ', '))
+        FROM unnest(pairs) AS pair
     )
-    SELECT array(SELECT line FROM steps, unnest(texts) WITH ORDINALITY AS lines (line, place) WHERE line IS NOT NULL
-                  ORDER BY array_position('{unlink, drop, exchange, describe, link, rebuild, finish, touch}'::text[], phase), n, place)
-$$;
-COMMENT ON FUNCTION _idmint.swap(_idmint.column_list, _idmint.dependent_list) IS 'internal: the statements of the swap';
+    || ARRAY(
+        SELECT format(
+            'DROP FUNCTION %s; DROP TABLE %s;', watched.routine::regprocedure, watched.log
+        )
+        FROM _idmint.watched_tables() AS watched
+        JOIN unnest(pairs) AS pair ON pair.old = watched.tbl
+    )
+    || ARRAY(
+        SELECT format('ALTER TABLE %s DROP COLUMN idmint_place;', pair.new)
+        FROM unnest(pairs) AS pair
+        JOIN pg_class AS rel ON rel.oid = pair.new
+        WHERE NOT rel.relispartition
+    )
+    || plan.renames::text[]
+    || plan.creations::text[]
+    || _idmint.sequence_widenings(columns)
+    || ARRAY(
+        SELECT touch.statement
+        FROM _idmint.touches(
+            columns, ARRAY(SELECT _idmint.tied_to(_idmint.narrow_tables(columns)))
+        ) AS touch
+    ),
+    NULL
+);
 
-CREATE FUNCTION _idmint.swap_locks(columns _idmint.column_list, dependents _idmint.dependent_list) RETURNS regclass[]
-STABLE LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-    SELECT _idmint.relations_to_lock(array(SELECT unnest(ARRAY[conrelid, nullif(confrelid, 0)])::regclass
-                                                     FROM _idmint.replaced_constraints(columns)), columns, dependents)
+-- Swaps. A change that was not mirrored is hidden from the snapshots that are open, so with
+-- needs_mirror it gives way if there is one. A rehearsal's copies have no logs.
+CREATE FUNCTION _idmint.swap_copies(
+    job _idmint.widening, pairs _idmint.pair_list, since xid8, needs_mirror boolean
+) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+    columns constant _idmint.column_list := _idmint.widened_columns(job);
+    plan constant _idmint.swap_plan := _idmint.plan_swap(pairs);
+    statements constant text[] := _idmint.widening_statements(plan, pairs, columns);
+    statement text;
+BEGIN
+    PERFORM _idmint.begin_swap(plan, job.patience);
+    IF since IS NOT NULL THEN
+        IF _idmint.apply_logs(pairs, since, true, job.path) > 0 AND needs_mirror THEN
+            RAISE lock_not_available USING MESSAGE = 'a writer''s snapshot was older than the copy';
+        END IF;
+    END IF;
+    FOREACH statement IN ARRAY statements LOOP
+        EXECUTE statement;
+    END LOOP;
+END
 $$;
-COMMENT ON FUNCTION _idmint.swap_locks(_idmint.column_list, _idmint.dependent_list)
-    IS 'internal: the tables and views that the swap locks, in order';
+
+CREATE FUNCTION _idmint.try_swap(job _idmint.widening, since xid8, needs_mirror boolean)
+RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM _idmint.reserve_for_widening(_idmint.tables_to_copy(job), job.patience);
+    PERFORM _idmint.swap_copies(
+        job, _idmint.filled_pairs(_idmint.widened_columns(job)), since, needs_mirror
+    );
+    RETURN true;
+EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    RETURN _idmint.give_way(sqlerrm);
+END
+$$;
+
+-- Drops the copies of an earlier run, for a rehearsal that is rolled back.
+CREATE FUNCTION _idmint.put_copies_aside(tables _idmint.table_list) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+BEGIN
+    EXECUTE coalesce((
+        SELECT 'DROP TABLE ' || string_agg(watched.copy::text, ', ')
+        FROM _idmint.watched_tables() AS watched
+        WHERE watched.tbl = ANY (tables)
+    ), '');
+END
+$$;
+
+-- Swaps in copies that have only a first page of rows, fires the triggers, and rolls it all back.
+-- That finds whatever the catalog did not show to be in the way.
+CREATE FUNCTION _idmint.try_rehearsal(job _idmint.widening) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    columns constant _idmint.column_list := _idmint.widened_columns(job);
+    tables constant regclass[] := _idmint.narrow_tables(columns);
+    names constant text[] := tables;
+    pairs _idmint.pair_list;
+    has_swapped boolean := false;
+    detail text;
+BEGIN
+    PERFORM _idmint.reserve_for_widening(tables, job.patience);
+    PERFORM _idmint.put_copies_aside(tables);
+    pairs := ARRAY(
+        SELECT (own.tbl, _idmint.create_copy(own.tbl, columns))::_idmint.pair
+        FROM unnest(tables) AS own (tbl)
+    );
+    PERFORM _idmint.copy_pages(pair.old, pair.new, 0, 1, job.path)
+    FROM unnest(pairs) AS pair
+    WHERE pair.old IN (SELECT _idmint.leaves_of(pair.old));
+    PERFORM _idmint.build_empty_twins(pairs, job.path);
+    PERFORM _idmint.attach_copies(pairs);
+    PERFORM _idmint.make_empty_stand_ins(tables, job.path);
+
+    PERFORM _idmint.swap_copies(job, pairs, NULL, false);
+    has_swapped := true;
+    PERFORM _idmint.refuse_failing_triggers(names::regclass[], job.path);
+    RAISE SQLSTATE 'IDM01';
+EXCEPTION
+    WHEN SQLSTATE 'IDM01' THEN
+        RETURN true;
+    WHEN lock_not_available OR deadlock_detected THEN
+        RETURN _idmint.give_way(sqlerrm);
+    WHEN others THEN
+        IF has_swapped THEN
+            RAISE;
+        END IF;
+        GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+        PERFORM _idmint.refuse_after_rehearsal('widen these keys', sqlerrm, detail);
+        RAISE;
+END
+$$;
+
+-- For keys that are bigint already.
+CREATE FUNCTION _idmint.try_widen_sequences(job _idmint.widening) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    statement text;
+BEGIN
+    PERFORM _idmint.set_lock_timeout(job.patience);
+    FOREACH statement IN ARRAY _idmint.sequence_widenings(_idmint.widened_columns(job)) LOOP
+        EXECUTE statement;
+    END LOOP;
+    RETURN true;
+EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    RETURN _idmint.give_way('a sequence is in use');
+END
+$$;

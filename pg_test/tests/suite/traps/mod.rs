@@ -44,6 +44,8 @@ const TOOLS: &str = "
     INSERT INTO @own@.old DEFAULT VALUES
     SELECT FROM @own@.seen
     SELECT ids.idmint_widen('{@own@.narrow}'::pg_catalog.regclass[], '{@own@.narrow.id}'::pg_catalog.text[], false)
+    CALL ids.idmint_widen_online('{@own@.narrow}'::pg_catalog.regclass[], '{}'::pg_catalog.text[], true, 1, interval '0', interval '1 s')
+    CALL ids.idmint_partition_online('@own@.old'::pg_catalog.regclass, interval '1 day', interval '1 s')
     SELECT ids.idmint_check()
     SELECT ids.idmint_advance()";
 

@@ -21,6 +21,8 @@ INSERT INTO @own@.old (at) VALUES ('2020-01-01');
 
 CREATE TABLE @own@.narrow (id serial PRIMARY KEY);
 INSERT INTO @own@.narrow DEFAULT VALUES;
+CREATE TABLE @own@.narrow_child (id integer REFERENCES @own@.narrow);
+CREATE MATERIALIZED VIEW @own@.narrow_count AS SELECT count(*) FROM @own@.narrow;
 
 CREATE TABLE @own@.flakes (
     id ids.snowflake PRIMARY KEY DEFAULT ids.snowflake_generate(),

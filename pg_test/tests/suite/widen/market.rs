@@ -1,10 +1,11 @@
 //! The schema of `market.sql`, its writers, and what must hold after a widening.
 
+use std::io::Write;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 
 use pg_test::{Edition, Server, Session, assert_same};
 
-use super::schema;
+use super::dump;
 use crate::load::meanwhile;
 
 pub const WIDEN: &str =
@@ -52,7 +53,16 @@ fn write(session: &mut Session, writer: i64) {
              INSERT INTO ledger.{table} (id, {columns}) SELECT id, {values} FROM new"
         )
     };
-    session.run(&match step % 7 {
+    if step % 11 == 7 {
+        session.run("BEGIN");
+        for name in ["live", "ledger"] {
+            let mut copy = session.client.copy_in(&format!("COPY {name}.tags FROM stdin")).unwrap();
+            writeln!(copy, "{own}\t{step}").unwrap();
+            copy.finish().unwrap();
+        }
+        return session.run("COMMIT");
+    }
+    session.run(&match step % 11 {
         0 => {
             insert("accounts", "writer, sponsor, friends", format!("{writer}, {own}, ARRAY[{own}]"))
         }
@@ -64,7 +74,20 @@ fn write(session: &mut Session, writer: i64) {
                  ON CONFLICT (id) DO UPDATE SET balance = -{step}"
         )),
         5 => both(format!("UPDATE @.entries SET year = 4051 - year WHERE account = {own}")),
-        _ => both(format!("UPDATE @.tags SET mentioned = {fresh} WHERE account = {own}")),
+        6 => both(format!("UPDATE @.tags SET mentioned = {fresh} WHERE account = {own}")),
+        8 => format!(
+            "BEGIN; SAVEPOINT s; DELETE FROM live.accounts WHERE id = {own}; ROLLBACK TO s; {}; COMMIT",
+            both(format!("INSERT INTO @.entries VALUES ({fresh}, {own}, 2026)"))
+        ),
+        // It waits for no lock, so that it can run beside a transaction that is left open.
+        9 if step % 3 == 0 => format!(
+            "DO $$BEGIN LOCK live.tags, ledger.tags NOWAIT; {}; EXCEPTION WHEN lock_not_available THEN END$$",
+            both("TRUNCATE @.tags".into())
+        ),
+        _ => format!(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ; {}; COMMIT",
+            both(format!("UPDATE @.accounts SET balance = balance - 1 WHERE id = {own}"))
+        ),
     });
 }
 
@@ -108,7 +131,7 @@ pub fn assert_rows_kept(server: &Server, database: &str) {
 pub fn assert_widened(server: &Server, database: &str) {
     assert_rows_kept(server, database);
     let [live, ledger] = ["live", "ledger"].map(|name| {
-        let lines = schema(server, &["-n", name, database]);
+        let lines = dump(server, &["--schema-only", "-n", name, database]);
         lines.iter().map(|line| line.replace(name, "@")).collect::<Vec<_>>()
     });
     assert_same(&live, &ledger);

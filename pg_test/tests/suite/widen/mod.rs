@@ -1,7 +1,10 @@
-//! `idmint_widen`, whose scripts run through psql as a DBA would run them.
+//! Widening and partitioning live tables, from a driver and through psql.
 
+mod interruptions;
 mod live;
 mod market;
+mod oracle;
+mod partitioning;
 mod refusals;
 mod schemas;
 
@@ -10,65 +13,70 @@ use std::process::Command;
 
 use pg_test::{Server, Session, output};
 
+const OWNER: &str = "dbname=shop user=owner";
+
+fn owner_of(server: &Server, database: &str) -> Session {
+    server.connect_as(&format!("dbname={database} user=owner"))
+}
+
+/// Makes a database anew, as a copy of `shop`.
+fn copy_shop(server: &Server, name: &str) -> Session {
+    let mut admin = server.connect();
+    admin.run(&format!("DROP DATABASE IF EXISTS {name} (FORCE)"));
+    admin.run(&format!("CREATE DATABASE {name} TEMPLATE shop OWNER owner"));
+    // Without this, the server sets the copy's sequences back after a crash.
+    admin.run("CHECKPOINT");
+    owner_of(server, name)
+}
+
+/// The call for these arguments.
+fn call(arguments: &str) -> String {
+    format!("CALL idmint_widen_online({arguments})")
+}
+
 /// The script for these arguments.
 fn script(owner: &mut Session, arguments: &str) -> String {
     owner.text(&format!("SELECT idmint_widen({arguments})"))
 }
 
-/// psql, about to run a script as this role.
-fn psql_as(server: &Server, role: &str, database: &str, script: &str) -> Command {
+/// psql, about to run a script as the owner.
+fn psql(server: &Server, database: &str, script: &str) -> Command {
     let (_, path) = tempfile::NamedTempFile::new_in(server.host()).unwrap().keep().unwrap();
     fs::write(&path, script).unwrap();
     let mut psql = server.command("psql");
-    psql.args(["-X", "-U", role, "-d", database, "-f"]).arg(path);
+    psql.args(["-X", "-U", "owner", "-d", database, "-f"]).arg(path);
     psql
-}
-
-fn psql(server: &Server, database: &str, script: &str) -> Command {
-    psql_as(server, "owner", database, script)
 }
 
 /// Asks for a script, and runs it.
 #[track_caller]
-fn widen(server: &Server, database: &str, arguments: &str) {
-    let script =
-        script(&mut server.connect_as(&format!("dbname={database} user=owner")), arguments);
-    output(&mut psql(server, database, &script));
+fn run_script(server: &Server, database: &str, arguments: &str) {
+    output(&mut psql(server, database, &script(&mut owner_of(server, database), arguments)));
 }
 
-/// The script, cut off before the line that has this in it.
-fn until<'a>(script: &'a str, words: &str) -> &'a str {
-    &script[..script[..script.find(words).unwrap()].rfind('\n').unwrap()]
+/// The lines of a dump of all but idmint's own objects.
+fn dump(server: &Server, arguments: &[&str]) -> Vec<String> {
+    let mut lines = server.dump(&[&["--exclude-schema=_idmint"], arguments].concat());
+    lines.retain(|line| !line.contains("setval('_idmint."));
+    lines
 }
 
-/// The lines of a dump of the schema, in an order that does not depend on that of the columns.
-fn schema(server: &Server, arguments: &[&str]) -> Vec<String> {
-    let dump = server.dump(&[&["--schema-only"], arguments].concat()).join("\n");
-    let sorted = |statement: &str| {
-        let mut lines: Vec<_> = statement.lines().map(|line| line.trim_end_matches(',')).collect();
-        if statement.starts_with("CREATE TABLE") {
-            lines[1..].sort_unstable();
-        }
-        lines.join("\n")
-    };
-    let mut statements: Vec<_> = dump.split(";\n").map(sorted).collect();
-    statements.sort_unstable();
-    statements.iter().flat_map(|statement| statement.lines().map(String::from)).collect()
-}
-
-/// An `update` of the database `shop` refuses before a widening's swap and after it, and changes nothing.
+/// An `update` of a released install in the database `shop` refuses before the swap of its widening
+/// and after it, and changes nothing.
 pub fn assert_holds_up_an_update(server: &Server, update: &str) {
-    let mut owner = server.connect_as("dbname=shop user=owner");
+    let mut owner = server.connect_as(OWNER);
     owner.run("CREATE TABLE parent (id serial PRIMARY KEY); CREATE TABLE child (id integer REFERENCES parent)");
     for (stage, tables) in
         [("Filling the", "public.child, public.parent"), ("Validating the", "public.child")]
     {
-        output(&mut psql(server, "shop", until(&script(&mut owner, "'{parent}'"), stage)));
+        let whole = script(&mut owner, "'{parent}'");
+        let stop = whole[..whole.find(stage).unwrap()].rfind('\n').unwrap();
+        output(&mut psql(server, "shop", &whole[..stop]));
         let before = server.dump(&["shop"]);
         let refusal = owner.refused(update, "55000");
         assert_eq!(refusal.detail().unwrap(), format!("It concerns these tables: {tables}."));
         pg_test::assert_same(&server.dump(&["shop"]), &before);
     }
-    widen(server, "shop", "'{parent}'");
+    run_script(server, "shop", "'{parent}'");
     owner.run(update);
 }

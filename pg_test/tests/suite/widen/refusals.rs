@@ -1,8 +1,8 @@
 //! What a widening says before it changes anything.
 
-use pg_test::{Edition, Server, both_editions};
+use pg_test::{Edition, Server, assert_same, both_editions, output};
 
-use super::{psql, script};
+use super::{call, dump, psql, script};
 
 fn what_it_cannot_do_safely_is_refused_by_name(edition: Edition) {
     let server = Server::start("wal_level = logical");
@@ -12,40 +12,23 @@ fn what_it_cannot_do_safely_is_refused_by_name(edition: Edition) {
             "CREATE TABLE c (t integer REFERENCES t) PARTITION BY HASH (t)",
             "public.c.t is part of a partition key",
         ),
-        ("ALTER TABLE t ADD UNIQUE (id, n) DEFERRABLE", "t_id_n_key is that of a deferrable key"),
-        ("ALTER TABLE t ADD EXCLUDE (id WITH =)", "t_id_excl is that of an exclusion constraint"),
         (
             "ALTER TABLE t ADD twice bigint GENERATED ALWAYS AS (id * 2) STORED",
             "twice of public.t is generated from id",
         ),
-        ("CREATE RULE r AS ON UPDATE TO t DO ALSO NOTIFY r", "rule r on public.t would rewrite"),
         (
             "ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
             "public.t has forced row security",
         ),
-        (
-            "ALTER TABLE t ADD CONSTRAINT big CHECK (n > 5) NOT VALID",
-            "break its NOT VALID constraint big",
-        ),
         ("CREATE TABLE c () INHERITS (t)", "public.c inherits"),
-        (
-            "CREATE TABLE c (t integer REFERENCES t); CREATE PUBLICATION p FOR TABLE c",
-            "public.c is published with no replica identity",
-        ),
-        (
-            "CREATE TABLE c (t integer REFERENCES t); ALTER TABLE c REPLICA IDENTITY FULL; CREATE PUBLICATION p FOR TABLE c",
-            "subscribers would stop finding its rows",
-        ),
-        ("ALTER TABLE t ADD idmint_wide_id text", "has a column idmint_wide_id already"),
+        ("ALTER TABLE t ADD idmint_place text", "has a column idmint_place already"),
+        ("CREATE TABLE c AS SELECT ARRAY['t'::regclass] AS names", "public.c.names holds the OID"),
+        ("CREATE TYPE c AS (whole t)", "public.c depends on a table that is replaced"),
         (
             "CREATE INDEX ON t USING brin (id int4_bloom_ops)",
             "int4_bloom_ops, which takes no bigint",
         ),
         ("CREATE VIEW v AS SELECT chr(id) FROM t", "view public.v cannot take a bigint"),
-        (
-            r#"CREATE TRIGGER "~~" BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()"#,
-            "sorts after",
-        ),
     ] {
         owner.run(&format!("BEGIN; CREATE TABLE t (id serial PRIMARY KEY, n integer); INSERT INTO t (n) VALUES (1); {sql}"));
         let refusal = owner.refused("SELECT idmint_widen('{t}')", "55000");
@@ -85,14 +68,14 @@ fn it_says_what_it_will_do_and_shows_its_progress(edition: Edition) {
     for words in [
         "--   public.posts.author\n",
         "kB of free disk",
-        "COPY with no column list",
+        "prepared statements",
         "posts.user_id looks like a reference",
     ] {
         assert!(preface.contains(words), "{words}:\n{preface}");
     }
     let mut run = |option| {
         let ended = psql(&server, "shop", &whole).args(["-v", option]).output().unwrap();
-        let untouched = owner.holds("relnatts = 1 FROM pg_class WHERE relname = 'users'");
+        let untouched = owner.holds("pg_typeof(min(id)) = 'integer'::regtype FROM users");
         assert_eq!(untouched, !ended.status.success());
         String::from_utf8_lossy(&ended.stderr).into_owned()
     };
@@ -106,7 +89,70 @@ fn it_says_what_it_will_do_and_shows_its_progress(edition: Edition) {
     );
 }
 
+fn a_trigger_that_would_fail_is_refused_by_name_and_so_is_a_conversion(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = server.shop(edition);
+    owner.run(
+        "CREATE TABLE t (id serial PRIMARY KEY, tags integer[]); CREATE TABLE other (n integer);
+         CREATE FUNCTION recalc(integer) RETURNS integer RETURN 1;
+         CREATE FUNCTION tagged() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM t WHERE tags @> ARRAY[42]';
+         CREATE FUNCTION own() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM recalc(old.id); RETURN old; END';
+         CREATE FUNCTION far() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM recalc(id) FROM t; RETURN NULL; END'",
+    );
+    assert!(script(&mut owner, "'{t}', '{t.tags}'").contains("tagged() may compare public.t.tags"));
+    for (trigger, table) in
+        [("own AFTER DELETE ON t FOR EACH ROW", "t"), ("far AFTER INSERT ON other", "other")]
+    {
+        let name = &trigger[..3];
+        owner.run(&format!("CREATE TRIGGER {trigger} EXECUTE FUNCTION {name}()"));
+        let before = dump(&server, &["shop"]);
+        for attempt in [call("'{t}'"), "SELECT idmint_convert('t', 'id', false)".into()] {
+            let refusal = owner.refused(&attempt, "55000");
+            assert!(
+                refusal.detail().unwrap().starts_with(&format!("trigger {name} on table")),
+                "{refusal}"
+            );
+        }
+        assert_same(&dump(&server, &["shop"]), &before);
+        owner.run(&format!("DROP TRIGGER {name} ON {table}"));
+    }
+}
+
+#[test]
+fn a_table_that_a_subscription_writes_to_is_refused() {
+    let (publisher, server) = (Server::start("wal_level = logical"), Server::start(""));
+    let table = "CREATE TABLE t (id serial PRIMARY KEY)";
+    publisher.connect().run(&format!("{table}; CREATE PUBLICATION p FOR TABLE t"));
+    let mut session = server.connect();
+    session.run(table);
+    session
+        .run(&format!("CREATE SUBSCRIPTION s CONNECTION '{}' PUBLICATION p", publisher.conninfo()));
+    assert!(session.refused(&call("'{t}'"), "55000").detail().unwrap().contains("subscription"));
+}
+
+fn psql_changes_no_definition_in_a_conversion_s_script(edition: Edition) {
+    let server = Server::start("");
+    let mut owner = server.shop(edition);
+    owner.run(
+        "CREATE TABLE t (id serial PRIMARY KEY, n integer, list integer[]);
+         CREATE VIEW v AS SELECT id, list[1:n], E'é\n' AS sign FROM t",
+    );
+    let view = "SELECT pg_get_viewdef('v')";
+    let (before, whole) = (owner.text(view), owner.text("SELECT idmint_convert('t', 'id')"));
+    for (text, encoding) in [(whole.replace('\n', "\r\n"), "UTF8"), (whole.clone(), "LATIN1")] {
+        let ended =
+            psql(&server, "shop", &text).env("PGCLIENTENCODING", encoding).output().unwrap();
+        assert!(String::from_utf8_lossy(&ended.stderr).contains("another encoding or line end"));
+        assert!(owner.holds("pg_typeof(min(id)) = 'integer'::regtype FROM t"));
+    }
+    output(psql(&server, "shop", &whole).args(["-v", "n=5", "-v", "ON_ERROR_STOP=1"]));
+    assert_eq!(owner.text(view), before);
+    assert!(owner.holds("pg_typeof(min(id)) = 'bigint'::regtype FROM t"));
+}
+
 both_editions!(
     what_it_cannot_do_safely_is_refused_by_name,
-    it_says_what_it_will_do_and_shows_its_progress
+    it_says_what_it_will_do_and_shows_its_progress,
+    a_trigger_that_would_fail_is_refused_by_name_and_so_is_a_conversion,
+    psql_changes_no_definition_in_a_conversion_s_script,
 );
