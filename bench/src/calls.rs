@@ -1,5 +1,11 @@
 //! What one call costs, net of the query around it.
 
+use std::hint::black_box;
+use std::time::Instant;
+
+use aes::Aes128Enc;
+use aes_siv::KeyInit;
+use aes_siv::siv::CmacSiv;
 use pg_test::Server;
 
 use crate::{best_of, chart, native_uuid, row, time};
@@ -15,7 +21,6 @@ const OSSP_V1: &str = "uuid_generate_v1()";
 const OSSP_V5: &str = "uuid_generate_v5(uuid, name)";
 /// Its ticks never fill, so that it never leads the clock. Neither does a generator in an INSERT.
 const SNOWFLAKE: &str = "snowflake_generate('mastodon')";
-const SQIDS: &str = "sqids_encode(numbers)";
 const UUID_V7: &str = "uuidv7_generate()";
 
 /// Arguments come from columns, so that the planner cannot work a call out once for all rows.
@@ -29,7 +34,7 @@ const INPUTS: &str = r#"
            typeid_encode('user', uuid) AS typeid, base62_encode(id) AS base62,
            id_mask_bigint(id, key()) AS token, tsid_encode(id) AS tsid, object, xid_encode(object) AS xid,
            ksuid_generate() AS ksuid, uuid_encode(uuid, 'base58') AS base58, ARRAY[id] AS numbers,
-           uuidv7_mask(uuid, short_key()) AS masked
+           uuidv7_mask(uuid, short_key()) AS masked, sqids_encode(ARRAY[id]) AS sqid
       FROM snowflake_generate() AS id, uuidv7_generate() AS uuid, objectid_generate() AS object"#;
 
 pub fn run(server: &Server) {
@@ -67,7 +72,8 @@ pub fn run(server: &Server) {
         ("ksuid_decode(ksuid)", &[NEXTVAL]),
         ("uuid_encode(uuid, 'base58')", &[NEXTVAL]),
         ("uuid_decode(base58, 'base58')", &[NEXTVAL]),
-        (SQIDS, &[NEXTVAL]),
+        ("sqids_encode(numbers)", &[NEXTVAL]),
+        ("sqids_decode(sqid)", &[NEXTVAL]),
         ("id_mask_bigint(id, key())", &[NEXTVAL]),
         ("id_unmask_bigint(token, key())", &[NEXTVAL]),
         ("uuidv7_mask(uuid, short_key())", &[NEXTVAL]),
@@ -77,7 +83,7 @@ pub fn run(server: &Server) {
     session.run(INPUTS);
     let seconds = best_of(ROUNDS, cases, |&(call, _)| {
         // With several calls for each row, the cost of the row hardly blurs theirs.
-        let rows = if [OSSP_V1, SQIDS].contains(&call) { ROWS / 20 } else { ROWS };
+        let rows = if call == OSSP_V1 { ROWS / 20 } else { ROWS };
         let input = format!("SELECT *, generate_series(1, {rows}) FROM input");
         let calls = [call; PER_ROW].join(", ");
         let total =
@@ -99,5 +105,23 @@ pub fn run(server: &Server) {
             row(&format!("`{call}`"), &format!("{:.1} ns", nanos(call)), &against.join("; "));
         }
     }
+    let cipher = cipher_nanos();
+    let against = format!("{:.2}x the time of `{NEXTVAL}`", cipher / nanos(NEXTVAL));
+    row("a mask's cipher alone, outside the server", &format!("{cipher:.1} ns"), &against);
     chart::write(&[CLOCK, SNOWFLAKE, NEXTVAL, UUID_V7, native_uuid()].map(|c| (c, nanos(c))));
+}
+
+/// The least that a mask can cost: the crate's AES-SIV on eight bytes, with its key ready.
+fn cipher_nanos() -> f64 {
+    let mut cipher = CmacSiv::<Aes128Enc>::new(&[7; 32].into());
+    let seconds = best_of(ROUNDS, &[()], |()| {
+        let start = Instant::now();
+        for mut id in (0..u64::from(ROWS)).map(u64::to_be_bytes) {
+            let context: &[u8] = black_box(b"");
+            black_box(cipher.encrypt_inout_detached([context], id.as_mut_slice().into())).unwrap();
+            black_box(id);
+        }
+        start.elapsed().as_secs_f64()
+    });
+    seconds[0] * 1e9 / f64::from(ROWS)
 }

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use pg_test::{Server, Session};
 
-use crate::{median, row, time};
+use crate::{best_of, median, native_uuid, row, time};
 
 pub fn run(server: &Server) {
     let mut session = server.connect();
     sustained(&mut session);
+    long_burst(&mut session);
     after_a_pause(&mut session);
     memory(server);
 }
@@ -26,17 +27,39 @@ fn pause() {
 
 /// The allowance for a burst is used up first, so what remains is the format's own pace.
 fn sustained(session: &mut Session) {
-    for (call, ceiling) in [
-        ("snowflake_generate()", 4_096_000),
-        ("sonyflake_generate()", 25_600),
-        ("uuidv7_generate()", 4_096_000),
-    ] {
+    for (call, ceiling) in [("snowflake_generate()", 4_096_000), ("sonyflake_generate()", 25_600)] {
         let sql = calls(call, 2 * ceiling);
         session.run(&sql);
         let rate = f64::from(2 * ceiling) / time(session, &sql);
         let share = format!("{:.1}% of the format's {ceiling}", rate / f64::from(ceiling) * 100.0);
         row(&format!("`{call}`, sustained"), &format!("{rate:.0} /s"), &share);
     }
+}
+
+/// The query by which people compare generators of UUIDs.
+fn long_burst(session: &mut Session) {
+    const WAITS: &str = "SELECT max(waits) FROM idmint_status";
+    const LEAD: &str = "SELECT uuidv7_timestamp(uuidv7_generate()) > clock_timestamp()";
+    session.run("CREATE SEQUENCE burst");
+    let (waits, mut has_led) = (session.int(WAITS), false);
+    let cases = ["uuidv7_generate()", "nextval('burst')", native_uuid(), "1"];
+    let seconds = best_of(2, &cases, |call| {
+        let sql = format!("SELECT count({call}) FROM generate_series(1, 20000000)");
+        let seconds = time(session, &sql);
+        has_led |= session.text(LEAD) == "t";
+        seconds
+    });
+    let share = |case: usize| seconds[case] / seconds[1];
+    row(
+        "20 million UUIDv7s in a row",
+        &format!("{:.2} s", seconds[0]),
+        &format!("{:.2}x the time of `nextval`; the rows alone {:.2}x", share(0), share(3)),
+    );
+    row(
+        "waits meanwhile",
+        &(session.int(WAITS) - waits).to_string(),
+        &format!("led the clock: {has_led}; `{}` takes {:.2}x", native_uuid(), share(2)),
+    );
 }
 
 fn after_a_pause(session: &mut Session) {

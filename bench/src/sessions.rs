@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use pg_test::{Edition, Server};
 
 use crate::limits::calls;
-use crate::{best_of, row, time};
+use crate::{SETTINGS, best_of, native_uuid, row, time};
 
 pub fn run(server: &Server) {
     two_at_once(server);
@@ -17,24 +17,27 @@ pub fn run(server: &Server) {
 }
 
 fn two_at_once(server: &Server) {
-    const CALLS: u32 = 2_000_000;
     let mut sessions = [server.connect(), server.connect()];
     sessions[0].run("CREATE SEQUENCE shared");
-    let seconds = best_of(5, &["snowflake_generate('mastodon')", "nextval('shared')"], |call| {
-        let start = Instant::now();
-        thread::scope(|scope| {
-            for session in &mut sessions {
-                scope.spawn(|| session.run(&calls(call, CALLS)));
-            }
+    for (ours, theirs, count) in [
+        ("snowflake_generate('mastodon')", "nextval('shared')", 2_000_000),
+        ("uuidv7_generate()", native_uuid(), 10_000_000),
+    ] {
+        let seconds = best_of(3, &[ours, theirs], |call| {
+            let start = Instant::now();
+            thread::scope(|scope| {
+                for session in &mut sessions {
+                    scope.spawn(|| session.run(&calls(call, count)));
+                }
+            });
+            start.elapsed().as_secs_f64()
         });
-        start.elapsed().as_secs_f64()
-    });
-    let against = format!("{:.1}x the rate of `nextval`", seconds[1] / seconds[0]);
-    row(
-        "two sessions at once",
-        &format!("{:.0} IDs/s", f64::from(2 * CALLS) / seconds[0]),
-        &against,
-    );
+        row(
+            &format!("two sessions at once: `{ours}`"),
+            &format!("{:.0} IDs/s", f64::from(2 * count) / seconds[0]),
+            &format!("{:.1}x the rate of `{theirs}`", seconds[1] / seconds[0]),
+        );
+    }
 }
 
 fn beside_bursts(server: &Server) {
@@ -60,10 +63,23 @@ fn beside_bursts(server: &Server) {
 }
 
 fn new_connection(server: &Server) {
-    let first_queries = ["SELECT snowflake_generate()", "SELECT nextval('shared')"];
-    let seconds = best_of(100, &first_queries, |sql| time(&mut server.connect(), sql));
-    let against = format!("{:.2} ms for `nextval`", seconds[1] * 1e3);
-    row("a new connection's first ID", &format!("{:.2} ms", seconds[0] * 1e3), &against);
+    let preloading = Server::start(&format!("{SETTINGS}\nshared_preload_libraries = idmint"));
+    server.connect().run("CREATE EXTENSION fuzzystrmatch");
+    let cases = [
+        ("", server, "nextval('shared')"),
+        ("a new connection's first ID", server, "snowflake_generate()"),
+        ("its first UUIDv7", server, "uuidv7_generate()"),
+        ("its first call of any small module", server, "soundex('')"),
+        ("its first ID, with the library preloaded", &preloading, "snowflake_generate()"),
+        ("its first UUIDv7, with the library preloaded", &preloading, "uuidv7_generate()"),
+    ];
+    let seconds = best_of(100, &cases, |(_, server, call)| {
+        time(&mut server.connect(), &format!("SELECT {call}"))
+    });
+    for ((name, ..), own) in cases.iter().zip(&seconds).skip(1) {
+        let against = format!("{:.2}x the time of `nextval`", own / seconds[0]);
+        row(name, &format!("{:.2} ms", own * 1e3), &against);
+    }
 }
 
 fn after_restore(server: &Server) {

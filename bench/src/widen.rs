@@ -21,9 +21,26 @@ const ALTER: &str =
 /// What the application saw while something ran.
 struct Outcome {
     seconds: f64,
-    longest_wait: f64,
-    failures: usize,
+    writes: Writes,
     peak_kb: i64,
+}
+
+#[derive(Default)]
+struct Writes {
+    longest: f64,
+    /// The same without the commit, which waits for the disk and for no lock.
+    longest_before_commit: f64,
+    failures: usize,
+}
+
+impl Writes {
+    fn and(self, other: Self) -> Self {
+        Self {
+            longest: self.longest.max(other.longest),
+            longest_before_commit: self.longest_before_commit.max(other.longest_before_commit),
+            failures: self.failures + other.failures,
+        }
+    }
 }
 
 pub fn run(server: &Server) {
@@ -33,7 +50,8 @@ pub fn run(server: &Server) {
         fill(server, millions);
         let blocking = under_writers(server, millions, || call(ALTER));
         let report = |name: &str, outcome: Outcome| {
-            let Outcome { seconds, longest_wait, failures, peak_kb } = outcome;
+            let Outcome { seconds, writes, peak_kb } = outcome;
+            let Writes { longest, longest_before_commit, failures } = writes;
             let ratio = seconds / blocking.seconds;
             row(
                 &format!("{name} {millions} million rows and as many children"),
@@ -42,10 +60,20 @@ pub fn run(server: &Server) {
             );
             row(
                 "the longest wait of a writer meanwhile",
-                &format!("{longest_wait:.2} s"),
-                &format!("{:.1} s under ALTER; {failures} writes failed", blocking.longest_wait),
+                &format!("{longest:.2} s"),
+                &format!(
+                    "{longest_before_commit:.2} s before the commit; {:.1} s under ALTER; {failures} failed",
+                    blocking.writes.longest
+                ),
             );
         };
+
+        let copy = || {
+            call(
+                "CREATE TABLE a AS TABLE orders; CREATE TABLE b AS TABLE lines; CREATE INDEX ON a (id); CREATE INDEX ON b (id); DROP TABLE a, b",
+            )
+        };
+        report("a plain copy, with no lock, of", under_writers(server, millions, copy));
 
         fill(server, millions);
         let widen = || call("CALL idmint_widen_online('{orders}')");
@@ -97,25 +125,27 @@ fn under_writers(server: &Server, millions: u32, work: impl FnOnce() + Send) -> 
         let seconds = start.elapsed().as_secs_f64();
         is_done.store(true, SeqCst);
         work.join().unwrap();
-        let seen: Vec<_> = writers.into_iter().map(|writer| writer.join().unwrap()).collect();
-        let longest_wait = seen.iter().map(|seen| seen.0).fold(0.0, f64::max);
-        Outcome { seconds, longest_wait, failures: seen.iter().map(|seen| seen.1).sum(), peak_kb }
+        let seen = writers.into_iter().map(|writer| writer.join().unwrap());
+        let writes = seen.fold(Writes::default(), Writes::and);
+        Outcome { seconds, writes, peak_kb }
     })
 }
 
-/// Returns the longest transaction's seconds, and the number that failed.
-fn write(server: &Server, rows: u32, is_done: &AtomicBool) -> (f64, usize) {
+fn write(server: &Server, rows: u32, is_done: &AtomicBool) -> Writes {
     let mut session = server.connect_as(OWNER);
     let transaction = format!(
-        "WITH new AS (INSERT INTO orders (total) VALUES (1) RETURNING id) INSERT INTO lines (order_id) TABLE new;
+        "BEGIN; WITH new AS (INSERT INTO orders (total) VALUES (1) RETURNING id) INSERT INTO lines (order_id) TABLE new;
          UPDATE orders SET total = total + 1 WHERE id = (SELECT (random() * {rows})::integer)"
     );
-    let (mut longest, mut failures) = (Duration::ZERO, 0);
+    let mut writes = Writes::default();
     while !is_done.load(SeqCst) {
         let start = Instant::now();
-        failures += usize::from(session.try_text(&transaction).is_err());
-        longest = longest.max(start.elapsed());
+        let failures = usize::from(session.try_text(&transaction).is_err());
+        let longest_before_commit = start.elapsed().as_secs_f64();
+        session.run("COMMIT");
+        let longest = start.elapsed().as_secs_f64();
+        writes = writes.and(Writes { longest, longest_before_commit, failures });
         thread::sleep(PERIOD.saturating_sub(start.elapsed()));
     }
-    (longest.as_secs_f64(), failures)
+    writes
 }

@@ -1,6 +1,8 @@
 //! What must hold for every parser, whatever it is fed.
 
-use ids::text::{Mask, ShortForm, TypeId, base62, decimal, ksuid, random, sqids, tsid, ulid, xid};
+use ids::text::{
+    Context, Mask, ShortForm, TypeId, base62, decimal, ksuid, random, sqids, tsid, ulid, xid,
+};
 use ids::{Error, Host, Layout, Node, ObjectId, Random, Result};
 
 /// Panics unless each parser either refuses `input` briefly, or reads what it would write.
@@ -45,7 +47,7 @@ pub fn check(input: &[u8]) {
     accepted(random::nanoid(9, Some(input), &mut Counting(0)), |id| {
         id.chars().filter(|&character| typed.contains(character)).count() == 9
     });
-    assert_eq!(Mask::new(&[7; 32], b"").unwrap().reveal::<8>(input), None);
+    assert_eq!(Mask::new(&[7; 32]).unwrap().reveal::<8>(input, Context::new(b"").unwrap()), None);
 }
 
 struct Counting(u8);

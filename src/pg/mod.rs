@@ -34,6 +34,7 @@ pub use fmgr::hashing::{hash, hash_extended};
 pub use fmgr::rows::Field;
 pub(crate) use fmgr::rows::row;
 pub use fmgr::sorting::{SortSupport, support_objectid_sort, support_typeid_sort};
+pub use fmgr::statement::PerStatement;
 pub use generator::backend::Backend;
 pub use generator::clock::now;
 pub use generator::lastval::remember;

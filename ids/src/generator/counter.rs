@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use super::clock::Reading;
-use crate::{Clock, OpenTick, UnixMicros};
+use crate::{Clock, OpenTick, Result, UnixMicros};
 
 /// The lengths of a tick that a layout may choose.
 pub const TICKS_MS: [u16; 4] = [1, 10, 100, 1000];
@@ -105,6 +105,21 @@ impl Counter {
         let has_room = |last: u64| last.wrapping_sub(first_value) < last_sequence;
         let last = self.0.try_update(SeqCst, SeqCst, |last| has_room(last).then_some(last + 1));
         Some(last.ok()? + 1 - first_value)
+    }
+
+    /// The next tick and sequence for IDs whose random bits make a lease needless.
+    #[inline(never)]
+    pub fn next_unleased(&self, pace: Pace, clock: &mut impl Clock) -> Result<(OpenTick<'_>, u64)> {
+        let mut turn = Turn::FIRST;
+        loop {
+            let last = self.snapshot(pace);
+            let reading = Reading::of(clock);
+            let now = reading.now.within(UnixMicros::COUNTABLE, "a generator")?;
+            let candidate = last.next(now, UnixMicros::EPOCH);
+            if let Some(open) = candidate.claim(reading, clock, &mut turn) {
+                return Ok((open, candidate.sequence()));
+            }
+        }
     }
 
     /// Sets the counter back to `now` if it is past `limit`.

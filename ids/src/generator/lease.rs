@@ -7,7 +7,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use crate::{Clock, Result, Shared, UnixMicros};
+use crate::{Clock, Result, Shared, UnixMicros, UuidCounter};
 
 /// A watermark is 34 bits of seconds, above these bits of the lifetime that wrote it.
 const LIFETIME_BITS: u32 = 29;
@@ -118,6 +118,7 @@ impl Shared {
     /// explain. It leaves the rest alone, so that a needless reset repeats nothing.
     pub fn reset_clock(
         &self,
+        uuids: &UuidCounter,
         marks: &mut impl Watermarks,
         clock: &mut impl Clock,
         max_drift: i64,
@@ -129,6 +130,7 @@ impl Shared {
         let end = lease_end(limit);
         self.store(marks, end, stored.map(|stored| stored > end));
         self.rewind(limit, now);
+        uuids.rewind(limit, now);
         Ok(())
     }
 

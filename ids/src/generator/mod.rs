@@ -9,6 +9,7 @@ mod open_tick;
 mod seal;
 mod shared;
 mod usage;
+mod uuid_counter;
 
 pub use clock::Clock;
 pub use counter::Turn;
@@ -19,3 +20,4 @@ pub use open_tick::{LeasedTick, OpenTick};
 pub use seal::{Secret, is_near};
 pub use shared::Shared;
 pub use usage::Usage;
+pub use uuid_counter::UuidCounter;

@@ -3,15 +3,11 @@
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst};
 
-use super::clock::Reading;
 use super::counter::{Counter, MAX_SEQUENCE_BITS, Pace, TICKS_MS};
-use crate::{Clock, Layout, OpenTick, Result, Turn, UnixMicros};
+use crate::{Clock, Layout, Result, UnixMicros};
 
 /// Nodes whose low four bits agree share a counter: that shares capacity, and breaks no promise.
 const NODE_SLOTS: usize = 16;
-
-/// 4,096 values a millisecond, as the 12-bit counter of a UUIDv7 holds.
-const UUID_V7_PACE: Pace = Pace { tick_micros: 1000, sequence_bits: 12 };
 
 /// Eight of the ten 100 ns steps in each microsecond of a UUIDv1 or v6.
 const UUID_V1_PACE: Pace = Pace { tick_micros: 1, sequence_bits: 3 };
@@ -34,7 +30,8 @@ pub struct Shared {
     regressed_from: AtomicI64,
     regressions: AtomicU64,
     waits: AtomicU64,
-    uuid_v7: Counter,
+    /// A session with the library of 0.3.0 counts its UUIDv7s here.
+    reserved: AtomicU64,
     uuid_v1: Counter,
     flakes: [[[Counter; NODE_SLOTS]; MAX_SEQUENCE_BITS as usize]; TICKS_MS.len()],
 }
@@ -48,7 +45,7 @@ const _: () = {
         offset_of!(Shared, regressed_from),
         offset_of!(Shared, regressions),
         offset_of!(Shared, waits),
-        offset_of!(Shared, uuid_v7),
+        offset_of!(Shared, reserved),
         offset_of!(Shared, uuid_v1),
         offset_of!(Shared, flakes),
     ];
@@ -59,12 +56,9 @@ const _: () = {
 
 impl Shared {
     /// Every session calls this first. The earliest gives this lifetime its name.
-    pub fn join(&self, random: u64) {
-        self.lifetime.update(
-            SeqCst,
-            SeqCst,
-            |name| if name == 0 { random | 1 << 63 } else { name },
-        );
+    pub fn join(&self, random: impl Fn() -> u64) {
+        let named = |name| if name == 0 { random() | 1 << 63 } else { name };
+        self.lifetime.update(SeqCst, SeqCst, named);
     }
 
     /// How often a generator has slept.
@@ -94,26 +88,10 @@ impl Shared {
         times.fold(self.floor(), UnixMicros::max)
     }
 
-    /// The next millisecond and 12-bit counter for a UUIDv7. `open` is the session's last tick.
-    #[inline(always)]
-    pub(crate) fn next_uuid_v7<'a>(
-        &'a self,
-        clock: &mut impl Clock,
-        open: &mut Option<OpenTick<'a>>,
-    ) -> Result<(u64, u64)> {
-        if let Some(open) = open
-            && let Some(sequence) = open.next(clock)
-        {
-            return Ok((open.tick, sequence));
-        }
-        let (tick, sequence) = next_unleased(&self.uuid_v7, UUID_V7_PACE, clock)?;
-        Ok((open.insert(tick).tick, sequence))
-    }
-
     /// The next microsecond and 100 ns step for a UUIDv1 or v6.
     #[inline]
     pub(crate) fn next_uuid_v1(&self, clock: &mut impl Clock) -> Result<(u64, u64)> {
-        next_unleased(&self.uuid_v1, UUID_V1_PACE, clock).map(|(open, step)| (open.tick, step))
+        self.uuid_v1.next_unleased(UUID_V1_PACE, clock).map(|(open, step)| (open.tick, step))
     }
 
     pub(crate) fn counter(&self, layout: Layout, node: u32) -> (&Counter, Pace) {
@@ -158,7 +136,6 @@ impl Shared {
         // The floor goes first: a generator reads it after its counter, so one that sees a
         // rewound counter cannot raise it to the old floor again.
         self.floor.update(SeqCst, SeqCst, |floor| if floor > limit.0 { now.0 } else { floor });
-        self.uuid_v7.rewind(UUID_V7_PACE, limit, now);
         self.uuid_v1.rewind(UUID_V1_PACE, limit, now);
         self.flake_counters().for_each(|(counter, pace)| counter.rewind(pace, limit, now));
     }
@@ -174,23 +151,4 @@ impl Shared {
 
 fn flake_pace(tick_ms: u16, sequence_bits: u8) -> Pace {
     Pace { tick_micros: i64::from(tick_ms) * 1000, sequence_bits }
-}
-
-/// The next tick and sequence for IDs whose random bits make a lease needless.
-#[inline(never)]
-fn next_unleased<'a>(
-    counter: &'a Counter,
-    pace: Pace,
-    clock: &mut impl Clock,
-) -> Result<(OpenTick<'a>, u64)> {
-    let mut turn = Turn::FIRST;
-    loop {
-        let last = counter.snapshot(pace);
-        let reading = Reading::of(clock);
-        let now = reading.now.within(UnixMicros::COUNTABLE, "a generator")?;
-        let candidate = last.next(now, UnixMicros::EPOCH);
-        if let Some(open) = candidate.claim(reading, clock, &mut turn) {
-            return Ok((open, candidate.sequence()));
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst};
 
-use crate::{Layout, PRESETS, StoredLayout};
+use crate::{Layout, PRESETS, StoredLayout, UuidCounter};
 
 /// The most custom layouts that are listed. Any number can be used.
 const LISTED_LAYOUTS: usize = 64;
@@ -14,7 +14,9 @@ pub struct Usage {
     /// The two halves of each [`StoredLayout`]. Zero means "not written yet" in both, so the low
     /// half, an epoch that may be zero, is stored with its bits inverted.
     layouts: [[AtomicU64; 2]; LISTED_LAYOUTS],
-    spare: [AtomicU64; 127],
+    /// It lives here because [`crate::Shared`] has no room.
+    pub uuid_counter: UuidCounter,
+    spare: [AtomicU64; 126],
 }
 
 const _: () = assert!(size_of::<Usage>() == 2048);
@@ -24,6 +26,7 @@ impl Default for Usage {
         Self {
             widest_drift: AtomicI64::default(),
             layouts: std::array::from_fn(|_| Default::default()),
+            uuid_counter: UuidCounter::default(),
             spare: std::array::from_fn(|_| AtomicU64::default()),
         }
     }

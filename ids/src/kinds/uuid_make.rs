@@ -5,7 +5,7 @@ use uuid::{Builder, Version};
 use super::uuid::{GREGORIAN_OFFSET, V7_TIME};
 use crate::error::in_range;
 use crate::text::syntax::Syntax;
-use crate::{Clock, Error, OpenTick, Random, Result, Shared, UnixMicros, Uuid};
+use crate::{Clock, Error, OpenTick, Random, Result, Shared, UnixMicros, Uuid, UuidCounter};
 
 const NAMESPACE: Syntax =
     Syntax { kind: "UUID namespace", form: "Write dns, url, oid or x500, or use any UUID." };
@@ -57,12 +57,27 @@ impl Uuid {
     /// Version 7. It is above every earlier one from this server. The session keeps `open`.
     #[inline(always)]
     pub fn v7<'a>(
-        shared: &'a Shared,
+        counter: &'a UuidCounter,
         host: &mut (impl Clock + Random),
         open: &mut Option<OpenTick<'a>>,
     ) -> Result<Self> {
-        let (millis, counter) = shared.next_uuid_v7(host, open)?;
-        Ok(Self::v7_of(millis, counter, host.bytes()))
+        let (millis, place) = counter.next(host, open)?;
+        Ok(Self::v7_in_place(millis, place, host.bytes()))
+    }
+
+    /// The first places of a millisecond take only the 12-bit counter. Later ones run on into the
+    /// top of the random field, as RFC 9562 allows.
+    #[inline(always)]
+    pub(crate) fn v7_in_place(millis: u64, place: u64, random: [u8; 8]) -> Self {
+        const PLAIN_PLACES: u64 = 3072;
+        const MORE_BITS: u32 = 8;
+        const RANDOM_BITS: u32 = 62 - MORE_BITS;
+        let Some(beyond) = place.checked_sub(PLAIN_PLACES) else {
+            return Self::v7_of(millis, place, random);
+        };
+        let (high, low) = (beyond >> MORE_BITS, beyond % (1 << MORE_BITS));
+        let tail = low << RANDOM_BITS | u64::from_be_bytes(random) % (1 << RANDOM_BITS);
+        Self::v7_of(millis, PLAIN_PLACES + high, tail.to_be_bytes())
     }
 
     /// A random version 7 for `time`. The counter holds the fraction of the millisecond, so these

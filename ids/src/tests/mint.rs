@@ -47,7 +47,7 @@ struct Session {
 impl Session {
     fn new(preset: &str) -> Self {
         let shared = Box::leak(Box::<Shared>::default());
-        shared.join(1);
+        shared.join(|| 1);
         let database = (Lease::NONE, Stored::default());
         Self {
             shared,
@@ -63,13 +63,15 @@ impl Session {
     }
 
     fn reset(&mut self) {
-        self.shared.reset_clock(&mut &mut self.database.1, &mut self.clock, SECOND).unwrap();
+        let (uuids, mut marks) = (UuidCounter::default(), &mut self.database.1);
+        self.shared.reset_clock(&uuids, &mut marks, &mut self.clock, SECOND).unwrap();
     }
 
     /// Loses all that is not stored.
     fn restart(&mut self) {
         self.shared = Box::leak(Box::default());
-        self.shared.join(self.clock.random.u64(..));
+        let name = self.clock.random.u64(..);
+        self.shared.join(|| name);
         (self.database.0, self.open) = (Lease::NONE, (None, Turn::FIRST));
     }
 

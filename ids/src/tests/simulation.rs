@@ -105,6 +105,13 @@ impl Clock for Process<'_> {
     fn far_ahead(&mut self, _: UnixMicros, _: UnixMicros) {}
 }
 
+/// All ones or all zeros, by the database, so that no order can come from chance.
+impl Random for Process<'_> {
+    fn bytes<const N: usize>(&mut self) -> [u8; N] {
+        [[0, 0xff][self.database]; N]
+    }
+}
+
 impl Database for Process<'_> {
     fn lease(&self) -> Lease {
         self.lease
@@ -180,7 +187,7 @@ fn session(mut process: Process, shared: &Shared, layout: Layout) {
 
 fn start(world: &Rc<World>, layout: Layout, random: u64) -> Vec<Coroutine<(), (), ()>> {
     let shared = Rc::<Shared>::default();
-    shared.join(random);
+    shared.join(|| random);
     let spawn = |i| {
         let (world, shared) = (world.clone(), shared.clone());
         Coroutine::new(move |scheduler, ()| {
@@ -253,4 +260,49 @@ fn ids_are_unique_and_ordered_through_clock_steps_crashes_and_failovers() {
 fn ids_stay_near_a_steady_clock_however_sessions_are_scheduled() {
     let issued: usize = (0..100).map(|seed| simulate_two(seed, true)).sum();
     assert!(issued > 50_000, "only {issued} IDs");
+}
+
+/// Runs sessions that take UUIDv7s so fast that milliseconds outgrow the 12-bit counter. Returns
+/// how many were of the plain form, and how many of the other.
+fn simulate_uuids(seed: u64, calm: bool) -> [usize; 2] {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let world = Rc::new(World { clock: NEW_YEAR.0.into(), calm, ..World::default() });
+    let (counter, issued) = (Rc::<UuidCounter>::default(), Rc::<RefCell<Vec<Uuid>>>::default());
+    let spawn = |i| {
+        let (world, counter, issued) = (world.clone(), counter.clone(), issued.clone());
+        Coroutine::<(), (), ()>::new(move |scheduler, ()| {
+            let (database, lease, mut open) = (i % 2, Lease::NONE, None);
+            let mut process = Process { world: &world, scheduler, database, lease, leased_at: 0 };
+            loop {
+                let id = Uuid::v7(&counter, &mut process, &mut open).unwrap();
+                assert!(
+                    !calm || id.time().unwrap().0 <= world.clock.get(),
+                    "{id:?} leads the clock"
+                );
+                issued.borrow_mut().push(id);
+            }
+        })
+    };
+    let mut sessions: Vec<_> = (0..SESSIONS).map(spawn).collect();
+    for _ in 0..60_000 {
+        let passed = i64::from(random.u32(..20) == 0);
+        if !calm && random.u32(..10_000) == 0 {
+            world.clock.update(|now| now + random.i64(-2000..1000));
+        }
+        world.clock.update(|now| now + passed);
+        world.elapsed.update(|now| now + passed);
+        sessions[random.usize(..SESSIONS)].resume(());
+    }
+    let issued = issued.take();
+    assert!(issued.is_sorted_by(|a, b| a.0 < b.0), "seed {seed}: UUIDs do not rise");
+    let plain = issued.iter().filter(|id| id.0.as_fields().2 & 0xfff < 3072).count();
+    [plain, issued.len() - plain]
+}
+
+#[test]
+fn uuids_rise_across_sessions_when_their_counter_runs_on_into_the_random_bits() {
+    for seed in 0..20 {
+        let forms = simulate_uuids(seed, seed % 2 == 0);
+        assert!(forms.iter().all(|&count| count > 3000), "seed {seed}: only {forms:?}");
+    }
 }

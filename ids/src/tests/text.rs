@@ -1,5 +1,5 @@
 use super::*;
-use crate::text::{Mask, ShortForm, TypeId, base62, ksuid, sqids, ulid};
+use crate::text::{Context, Mask, ShortForm, TypeId, base62, ksuid, sqids, ulid};
 
 #[test]
 fn overflow_is_refused() {
@@ -65,13 +65,35 @@ proptest! {
     fn a_token_opens_only_with_its_key_context_and_width(
         id in any::<[u8; 12]>(), key in any::<[u8; 32]>(), place in 0..38usize,
     ) {
-        let mask = |key: &[u8; 32], context| Mask::new(key, context).unwrap();
-        let mut token = mask(&key, b"orders").hide(&id).into_bytes();
-        prop_assert_eq!(mask(&key, b"orders").reveal(&token), Some(id));
-        prop_assert_eq!(mask(&key, b"orders").reveal::<8>(&token), None);
-        prop_assert_eq!(mask(&key, b"users").reveal::<12>(&token), None);
-        prop_assert_eq!(mask(&key.map(|byte| !byte), b"orders").reveal::<12>(&token), None);
+        let mask = |key: &[u8; 32]| Mask::new(key).unwrap();
+        let [orders, users] = ["orders", "users"].map(|c| Context::new(c.as_bytes()).unwrap());
+        let mut token = mask(&key).hide(id, orders).into_bytes();
+        prop_assert_eq!(mask(&key).reveal(&token, orders), Some(id));
+        prop_assert_eq!(mask(&key).reveal::<8>(&token, orders), None);
+        prop_assert_eq!(mask(&key).reveal::<12>(&token, users), None);
+        prop_assert_eq!(mask(&key.map(|byte| !byte)).reveal::<12>(&token, orders), None);
         token[place] = if token[place] == b'A' { b'B' } else { b'A' };
-        prop_assert_eq!(mask(&key, b"orders").reveal::<12>(&token), None);
+        prop_assert_eq!(mask(&key).reveal::<12>(&token, orders), None);
+    }
+}
+
+/// Small numbers and a small alphabet make rude words common.
+#[test]
+fn sqids_are_the_crate_s_own_also_where_it_avoids_a_word() {
+    for (alphabet, min_length) in [(::sqids::DEFAULT_ALPHABET, 0), ("aSsHiTx01", 0), ("cULo1", 9)] {
+        let coder = |words| {
+            let builder = ::sqids::Sqids::builder().alphabet(alphabet.chars().collect());
+            builder.min_length(min_length).blocklist(words).build().unwrap()
+        };
+        let (polite, plain) = (coder(::sqids::default_blocklist()), coder(Default::default()));
+        let mut avoided = 0;
+        for number in (0..5000).chain(4_572_000..4_573_000) {
+            let ours =
+                sqids::encode(Some(&[Some(number)]), Some(alphabet.as_bytes()), min_length.into());
+            let expected = polite.encode(&[number as u64]).ok();
+            avoided += usize::from(expected != plain.encode(&[number as u64]).ok());
+            assert_eq!(ours.ok(), expected);
+        }
+        assert!(avoided > 0, "{alphabet} met no rude word");
     }
 }

@@ -1,14 +1,26 @@
 use super::*;
 
-fn v7(shared: &Shared, host: &mut Fake) -> Result<Uuid> {
-    Uuid::v7(shared, host, &mut None)
+/// The counters of a server.
+#[derive(Default)]
+struct Server(Shared, UuidCounter);
+
+fn v1(server: &Server, host: &mut Fake) -> Result<Uuid> {
+    Uuid::v1(&server.0, host)
+}
+
+fn v6(server: &Server, host: &mut Fake) -> Result<Uuid> {
+    Uuid::v6(&server.0, host)
+}
+
+fn v7(server: &Server, host: &mut Fake) -> Result<Uuid> {
+    Uuid::v7(&server.1, host, &mut None)
 }
 
 #[test]
 fn a_uuid_from_an_open_tick_is_always_of_the_clock_s_millisecond() {
-    let (shared, mut host, mut open) = (Shared::default(), Fake::at(NEW_YEAR), None);
+    let (counter, mut host, mut open) = (UuidCounter::default(), Fake::at(NEW_YEAR), None);
     for _ in 0..5000 {
-        let id = Uuid::v7(&shared, &mut host, &mut open).unwrap();
+        let id = Uuid::v7(&counter, &mut host, &mut open).unwrap();
         assert_eq!(id.time().unwrap().millis(), host.now.millis());
         host.now.0 += 1;
     }
@@ -16,21 +28,37 @@ fn a_uuid_from_an_open_tick_is_always_of_the_clock_s_millisecond() {
 
 #[test]
 fn time_based_uuids_keep_rising_after_a_step_back() {
-    for make in [Uuid::v6, v7] {
-        let (shared, mut host) = (Shared::default(), Fake::at(NEW_YEAR));
-        let mut ids: Vec<_> = (0..5000).map(|_| make(&shared, &mut host).unwrap()).collect();
+    for make in [v6, v7] {
+        let (server, mut host) = (Server::default(), Fake::at(NEW_YEAR));
+        let mut ids: Vec<_> = (0..5000).map(|_| make(&server, &mut host).unwrap()).collect();
         host.now.0 -= 86_400_000_000;
-        ids.extend((0..5000).map(|_| make(&shared, &mut host).unwrap()));
+        ids.extend((0..5000).map(|_| make(&server, &mut host).unwrap()));
         assert_eq!(ids[0].time(), Some(NEW_YEAR));
-        assert!(ids.is_sorted_by(|a, b| a.0.as_u64_pair().0 < b.0.as_u64_pair().0));
+        assert!(ids.is_sorted_by(|a, b| a.0 < b.0));
+    }
+}
+
+#[test]
+fn a_millisecond_holds_262144_uuids_of_which_3072_have_all_their_random_bits() {
+    let (counter, mut host, mut open) = (UuidCounter::default(), Fake::at(NEW_YEAR), None);
+    let ids: Vec<_> =
+        (0..=262_144).map(|_| Uuid::v7(&counter, &mut host, &mut open).unwrap()).collect();
+    assert!(ids.is_sorted_by(|a, b| a.0 < b.0));
+    assert_eq!(ids.iter().filter(|id| id.time() == Some(NEW_YEAR)).count(), 262_144);
+    assert_eq!(host.slept, Duration::ZERO);
+
+    for (place, random_bits) in [(0, 62), (3071, 62), (3072, 54), (3327, 54), (262_143, 54)] {
+        let [low, high] = [0, 0xff].map(|byte| Uuid::v7_in_place(1, place, [byte; 8]).0);
+        assert_eq!((low.as_u128() ^ high.as_u128()).count_ones(), random_bits);
+        assert_eq!((high.get_version_num(), high.get_variant()), (7, ::uuid::Variant::RFC4122));
     }
 }
 
 #[test]
 fn generators_refuse_a_clock_that_they_cannot_hold() {
-    for make in [Uuid::v1, Uuid::v6, v7] {
+    for make in [v1, v6, v7] {
         for now in [UnixMicros(-1), UnixMicros::from_seconds(1 << 40)] {
-            let made = make(&Shared::default(), &mut Fake::at(now));
+            let made = make(&Server::default(), &mut Fake::at(now));
             assert!(matches!(made, Err(Error::TimeOutOfRange { .. })));
         }
     }

@@ -16,7 +16,7 @@ mod typeid;
 pub mod ulid;
 pub mod xid;
 
-pub use mask::Mask;
+pub use mask::{Context, Mask};
 pub use short_uuid::ShortForm;
 pub use syntax::MAX_TEXT_BYTES;
 pub use typeid::TypeId;

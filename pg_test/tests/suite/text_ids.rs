@@ -191,3 +191,24 @@ fn bad_arguments_get_proper_errors_and_typed_forms_are_read() {
          AND num_nulls(nanoid_generate(NULL), sqids_encode(NULL), sqids_decode(NULL)) = 3"
     ));
 }
+
+/// A statement keeps the first key that it meets.
+#[test]
+fn each_row_is_masked_with_its_own_key() {
+    let server = Server::start("");
+    let mut session = server.connect();
+    let call = |n: &str| format!("id_mask_bigint(7, sha256(int4send({n} % 3)))");
+    let alone: Vec<_> =
+        (0..6).map(|n| session.text(&format!("SELECT {}", call(&n.to_string())))).collect();
+    let together = format!("SELECT {} FROM generate_series(0, 5) AS n", call("n"));
+    assert_ne!(alone[0], alone[1]);
+    assert_eq!(session.text(&together), alone.join("\n"));
+
+    session.run(&format!("BEGIN; DECLARE tokens CURSOR FOR {together}; MOVE 1 IN tokens"));
+    assert_eq!(session.text(&format!("{together} WHERE n = 1")), alone[1]);
+    assert_eq!(session.text("FETCH ALL FROM tokens; COMMIT"), alone[1..].join("\n"));
+    session.refused(
+        "SELECT id_mask_bigint(7, substr(sha256(''), n)) FROM generate_series(1, 2) AS n",
+        "22023",
+    );
+}

@@ -10,3 +10,4 @@ mod memory;
 pub mod rows;
 pub mod scarcity;
 pub mod sorting;
+pub mod statement;

@@ -32,7 +32,9 @@ pub fn reset_clock() {
         );
     }
     let mut marks = Watermarks::wait_for(stored);
-    shared().reset_clock(&mut marks, &mut Backend, widest_drift()).or_report();
+    shared()
+        .reset_clock(&usage().uuid_counter, &mut marks, &mut Backend, widest_drift())
+        .or_report();
     drop(marks);
     await_standby();
     warnings::reach_of_reset().notify();

@@ -56,7 +56,8 @@ pub fn next_flake(layout: StoredLayout, node: Option<i32>, call: Call) -> i64 {
 #[inline(always)]
 pub fn next_uuid_v7() -> Uuid {
     // SAFETY: no callback touches the cell, and making a UUID runs no SQL that could come back here.
-    Uuid::v7(shared(), &mut Backend, unsafe { &mut *UUID_TICK.as_ptr() }).or_report()
+    let open = unsafe { &mut *UUID_TICK.as_ptr() };
+    Uuid::v7(&usage().uuid_counter, &mut Backend, open).or_report()
 }
 
 /// The next ObjectId of this process.

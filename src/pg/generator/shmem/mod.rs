@@ -8,7 +8,6 @@ mod store;
 use ids::{Shared, Usage};
 pub use store::reserve_if_preloading;
 
-use self::segment::Segment;
 use super::random;
 use crate::pg::local::Local;
 
@@ -22,20 +21,22 @@ pub fn shared() -> &'static Shared {
 }
 
 /// What all sessions have noted about their use of the generators.
+#[inline(always)]
 pub fn usage() -> &'static Usage {
-    USAGE.get().unwrap_or_else(|| attach(&USAGE))
+    USAGE.get().unwrap_or_else(attach_usage)
 }
 
 #[cold]
 fn join() -> &'static Shared {
-    let name = u64::from_ne_bytes(random::bytes());
-    let shared = attach(&SHARED);
-    shared.join(name);
+    let shared = store::find_or_create::<Shared>();
+    shared.join(|| u64::from_ne_bytes(random::bytes()));
+    SHARED.set(Some(shared));
     shared
 }
 
-fn attach<T: Segment>(known: &Local<Option<&'static T>>) -> &'static T {
-    let segment = store::find_or_create::<T>();
-    known.set(Some(segment));
-    segment
+#[cold]
+fn attach_usage() -> &'static Usage {
+    let usage = store::find_or_create::<Usage>();
+    USAGE.set(Some(usage));
+    usage
 }
