@@ -9,7 +9,9 @@ DECLARE
     sequence regclass;
     grantee oid;
 BEGIN
-    FOREACH sequence IN ARRAY _idmint.watermark_sequences() || '_idmint.last_id'::regclass LOOP
+    FOREACH sequence IN ARRAY
+        _idmint.watermark_sequences() || '{_idmint.last_id, _idmint.copied_tables}'::regclass[]
+    LOOP
         FOR grantee IN
             SELECT acl.grantee
             FROM pg_class AS rel

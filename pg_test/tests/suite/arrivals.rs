@@ -3,6 +3,7 @@
 use pg_test::{Edition, Server, Session, Stop, both_editions, output};
 
 use crate::load::meanwhile;
+use crate::subscribers::set_node;
 
 pub const OWNER: &str = "dbname=shop user=owner";
 pub const ADMIN: &str = "dbname=shop";
@@ -201,3 +202,17 @@ both_editions!(
     a_reset_is_refused_while_a_stored_id_is_less_than_a_day_ahead,
     an_advance_follows_only_the_nodes_that_this_server_makes,
 );
+
+fn a_load_may_bring_rows_of_our_node_that_its_own_server_never_passed(edition: Edition) {
+    let (old, new) = (busy_shop(edition, "", 0.0), busy_shop(edition, "", 0.0));
+    set_node(&old, edition, 2);
+    old.connect_as(OWNER).run("INSERT INTO orders VALUES (snowflake_min(now() + '2 days'))");
+    new.connect_as(OWNER).run("TRUNCATE orders");
+    load(&old, &["--data-only"], &new);
+    new.set_clock(2.0);
+    let refusal = new.connect_as(OWNER).refused(INSERT, "55000");
+    new.connect_as(ADMIN).run(step_in(refusal.hint().unwrap()).unwrap());
+    assert_eq!(new.connect_as(OWNER).text(INSERT_HIGHEST), "t");
+}
+
+both_editions!(a_load_may_bring_rows_of_our_node_that_its_own_server_never_passed);

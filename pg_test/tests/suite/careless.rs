@@ -8,7 +8,7 @@ use fastrand::Rng;
 use pg_test::{Edition, Server, Stop, both_editions, output, setting};
 
 use crate::arrivals::{ADMIN, OWNER, load, step_in};
-use crate::subscribers::{await_rows, set_node, subscribe};
+use crate::subscribers::{COUNTED, await_rows, set_node, subscribe};
 
 /// The table has no unique index, so that a repeat is stored and found.
 const ORDERS: &str = "
@@ -146,8 +146,7 @@ impl Operator {
         self.write_on(None);
         await_rows(&green, &self.server);
         green.connect_as(ADMIN).run("DROP SUBSCRIPTION orders");
-        let counted = "pg_stat_get_tuples_inserted('pg_subscription'::regclass) > 0";
-        pg_test::eventually("it is counted", || green.connect().holds(counted));
+        pg_test::eventually("it is counted", || green.connect().holds(COUNTED));
         // The application's move takes a moment.
         (self.server, self.offset) = (green, offset + 2.0);
         self.server.set_clock(self.offset);
@@ -160,7 +159,7 @@ impl Operator {
     fn run(&mut self, events: impl Iterator<Item = usize>) {
         self.write_on(None);
         for (name, event) in events.map(|number| EVENTS[number]) {
-            println!("{name}");
+            println!("{:?}: {name}", self.edition);
             event(self);
             self.write_on(None);
             let mut owner = self.server.connect_as(OWNER);
@@ -187,14 +186,17 @@ both_editions!(a_careless_operator_stores_no_id_twice);
 fn soak_with_a_careless_operator() {
     let seed = setting("SEED").unwrap_or(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs());
     println!("SEED={seed}");
-    let run = |edition| {
+    // An operator mostly waits for servers, so several share the events.
+    const OPERATORS: u64 = 2;
+    let run = |edition, seed| {
         let (mut operator, mut random) = (Operator::new(edition, seed), Rng::with_seed(!seed));
-        let count = setting("EVENTS").unwrap_or(1000);
+        let count = setting("EVENTS").unwrap_or(1000) / OPERATORS;
         operator.run((0..count).map(|_| random.usize(..EVENTS.len())));
         println!("{edition:?}: no ID was stored twice: {:#?}", operator.counts);
     };
     std::thread::scope(|scope| {
-        scope.spawn(|| run(Edition::Native));
-        run(Edition::Portable);
+        for edition in [Edition::Native, Edition::Portable] {
+            (seed..seed + OPERATORS).for_each(|seed| drop(scope.spawn(move || run(edition, seed))));
+        }
     });
 }

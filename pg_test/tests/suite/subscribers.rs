@@ -5,6 +5,7 @@ use pg_test::{Edition, Server, Session, both_editions, eventually};
 use crate::arrivals::{ADMIN, INSERT, INSERT_HIGHEST, OWNER, busy_shop, load};
 
 const SETTINGS: &str = "wal_level = logical";
+pub const COUNTED: &str = "pg_stat_get_tuples_inserted('pg_subscription'::regclass) > 0";
 
 /// A publisher whose clock is ahead, and a subscriber that has issued IDs before.
 fn blue_and_green(edition: Edition) -> (Server, Server) {
@@ -58,6 +59,33 @@ fn a_subscriber_refuses_until_it_has_another_node(edition: Edition) {
     assert_eq!(owner.int(&format!("{INSERT} RETURNING snowflake_node(id)")), 2);
 }
 
+#[test]
+fn a_publisher_of_another_node_may_bring_older_rows_of_ours() {
+    for has_ended in [false, true] {
+        let (blue, green) = blue_and_green(Edition::Native);
+        set_node(&blue, Edition::Native, 2);
+        let mut owner = green.connect_as(OWNER);
+        owner.run("SELECT snowflake_generate()");
+        subscribe(&green, &blue);
+        if has_ended {
+            green.connect_as(ADMIN).run("DROP SUBSCRIPTION orders");
+        }
+        assert_eq!(owner.text(INSERT_HIGHEST), "t");
+    }
+}
+
+fn rows_from_days_ahead_refuse_the_first_id_after_a_cut_over(edition: Edition) {
+    let (blue, green) = blue_and_green(edition);
+    blue.set_clock(200_000.0);
+    blue.connect_as(OWNER).run(INSERT);
+    subscribe(&green, &blue);
+    green.connect_as(ADMIN).run("DROP SUBSCRIPTION orders");
+    let mut owner = green.connect_as(OWNER);
+    eventually("it is counted", || owner.holds(COUNTED));
+    green.set_clock(2.0);
+    assert!(owner.refused(INSERT, "55000").hint().unwrap().contains("idmint_advance"));
+}
+
 fn a_cut_over_needs_no_call(edition: Edition) {
     for was_refused in [false, true] {
         let (blue, green) = blue_and_green(edition);
@@ -66,8 +94,7 @@ fn a_cut_over_needs_no_call(edition: Edition) {
         assert!(!was_refused || is_refused(&mut owner));
         green.connect_as(ADMIN).run("DROP SUBSCRIPTION orders");
         // A cut-over takes some time, in which the server's statistics catch up.
-        let counted = "pg_stat_get_tuples_inserted('pg_subscription'::regclass) > 0";
-        eventually("it is counted", || owner.holds(counted));
+        eventually("it is counted", || owner.holds(COUNTED));
         green.set_clock(2.0);
         assert_eq!(owner.text(INSERT_HIGHEST), "t");
     }
@@ -116,6 +143,7 @@ fn a_publisher_behind_a_foreign_server_is_asked_too() {
 }
 
 both_editions!(
+    rows_from_days_ahead_refuse_the_first_id_after_a_cut_over,
     a_subscriber_refuses_until_it_has_another_node,
     a_cut_over_needs_no_call,
     a_node_that_was_copied_with_the_database_is_refused,

@@ -21,22 +21,47 @@ BEGIN
 END
 $$;
 
--- The publishers' nodes with spaces between them, and a question mark for one that is unknown.
-CREATE FUNCTION _idmint.publishers_nodes() RETURNS text
-STABLE SET search_path = pg_catalog, pg_temp
+-- Has the next ID look at the tables first. A publisher with another node can only have passed on
+-- older IDs of this one, so then a table that cannot be read is no reason to refuse.
+CREATE FUNCTION _idmint.ask_for_look(has_shared_node boolean) RETURNS void
 BEGIN ATOMIC
+    SELECT setval(
+        '_idmint.watermark_seal', CASE WHEN has_shared_node OR seal.last_value = 1 THEN 1 ELSE 2 END
+    )
+    FROM _idmint.watermark_seal AS seal;
+    SELECT setval('_idmint.carried_mark', 1);
+END;
+
+-- A checksum of the tables that subscriptions had copied when that was last noticed.
+CREATE SEQUENCE _idmint.copied_tables MINVALUE -9223372036854775808 START 0;
+
+CREATE FUNCTION _idmint.notice_copied_tables() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    copied constant bigint := (
+        SELECT coalesce(sum(hashtext(format('%s %s', rel.srsubid, rel.srrelid))), 0)
+        FROM pg_subscription_rel AS rel
+        WHERE rel.srsubstate IN ('f', 's', 'r')
+    );
+BEGIN
+    IF copied <> (SELECT noticed.last_value FROM _idmint.copied_tables AS noticed) THEN
+        PERFORM _idmint.ask_for_look(has_shared_node => false);
+        PERFORM setval('_idmint.copied_tables', copied);
+    END IF;
+END
+$$;
+
+-- What a generator asks in a subscriber: the publishers' nodes with spaces between them, and a
+-- question mark for one that is unknown.
+CREATE FUNCTION _idmint.publishers_nodes() RETURNS text
+VOLATILE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT _idmint.notice_copied_tables();
     SELECT string_agg(DISTINCT split_part(told.entry, '=', -1), ' ')
     FROM _idmint.subscriptions() AS sub
     CROSS JOIN string_to_table(
         coalesce(_idmint.kept_answers() ->> sub.name, CASE WHEN sub.is_joined THEN '?' END), ' '
     ) AS told (entry);
-END;
-
--- Has the next ID look at the tables first.
-CREATE FUNCTION _idmint.ask_for_look() RETURNS void
-BEGIN ATOMIC
-    SELECT setval('_idmint.watermark_seal', 1);
-    SELECT setval('_idmint.carried_mark', 1);
 END;
 
 -- Asks a subscription's publisher, keeps its answer, and warns of what that means. If there is no
@@ -64,8 +89,8 @@ BEGIN
 END
 $$;
 
--- Puts an entry, which may be empty, in the place of a subscription's. If the old one may have
--- been of this server's node, the rows that came meanwhile must be looked at.
+-- Puts an entry, which may be empty, in the place of a subscription's. The rows that came under the
+-- old one must be looked at.
 CREATE FUNCTION _idmint.replace_answer(subscription text, entry jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -73,9 +98,10 @@ DECLARE
 BEGIN
     IF kept -> subscription = entry -> subscription THEN
         RETURN;
-    ELSIF kept ? subscription AND EXISTS (SELECT FROM _idmint.judge_peer('', kept ->> subscription))
-    THEN
-        PERFORM _idmint.ask_for_look();
+    ELSIF kept ? subscription THEN
+        PERFORM _idmint.ask_for_look(
+            EXISTS (SELECT FROM _idmint.judge_peer('', kept ->> subscription))
+        );
     END IF;
     PERFORM _idmint.keep_answers((kept - subscription) || entry);
 END

@@ -119,6 +119,10 @@ DECLARE
     carried constant bigint := (SELECT own.last_value FROM _idmint.carried_mark AS own);
     reached constant timestamptz := _idmint.counters_reached();
     vouched constant timestamptz := to_timestamp(carried >> lifetime_bits);
+    was_subscribed constant boolean := carried > _idmint.found_subscribed()
+        AND carried < _idmint.subscription_changes();
+    was_loaded constant boolean :=
+        _idmint.is_running() AND (SELECT own.log_cnt = 0 FROM _idmint.carried_mark AS own);
 BEGIN
     IF _idmint.needs_own_node() THEN
         PERFORM setval('_idmint.carried_mark', _idmint.found_subscribed(), false);
@@ -135,8 +139,10 @@ BEGIN
     PERFORM _idmint.advance_to(CASE
         WHEN carried = _idmint.found_subscribed()
             THEN _idmint.look_at_tables('infinity', 'infinity', thorough => true)
-        WHEN reached IS NULL THEN _idmint.look_at_tables('infinity', vouched, thorough => true)
-        -- The counters have been in use, so a wrong ID in a table must not stop them now.
+        WHEN reached IS NULL OR was_subscribed
+            THEN _idmint.look_at_tables('infinity', vouched, thorough => true)
+        WHEN was_loaded THEN _idmint.look_at_tables('infinity', vouched, thorough => false)
+        -- No rows have come, so a wrong ID in a table must not stop the counters now.
         ELSE _idmint.look_at_tables(
             greatest(reached, clock_timestamp() + _idmint.followed_lead() - interval '1 s'),
             vouched, thorough => false

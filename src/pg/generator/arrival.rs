@@ -14,7 +14,8 @@ use crate::pg::catalog::rights::run_as;
 use crate::pg::report::OrReport;
 
 /// What `_idmint.ask_for_look` leaves in place of the seal.
-const ASKED: i64 = 1;
+const SHARED_NODE: i64 = 1;
+const OTHER_NODE: i64 = 2;
 
 /// Why the tables may hold IDs that the generators have yet to pass.
 #[derive(Clone, Copy)]
@@ -23,8 +24,11 @@ enum Reason {
     FirstId { carried: UnixMicros },
     /// A subscription has ended, whose publisher may have had this server's node.
     Subscription,
-    /// A dump with IDs up to this time has been loaded into a database that was in use.
-    Load { until: UnixMicros },
+    /// Another node has published its rows, and some may be from an earlier server with ours.
+    History,
+    /// A dump has been loaded into a database that was in use. Its watermark says nothing of its
+    /// rows of other nodes, and one of those may be ours.
+    Load,
     /// The watermark has been set, or a reset in another database has gone below it.
     Disbelief,
 }
@@ -52,16 +56,18 @@ pub(super) fn advance(stored: Stored, time: UnixMicros) {
 
 fn reason(stored: Stored) -> Option<Reason> {
     let (watermark, carried) = (stored.watermark.read(), stored.carried()?.read());
-    let until = watermark_time(carried);
-    if carried != watermark && stored.seal()?.read() == ASKED {
+    let asked = if carried == watermark { 0 } else { stored.seal()?.read() };
+    if asked == SHARED_NODE {
         Some(Reason::Subscription)
     } else if watermark == 0 {
-        Some(Reason::FirstId { carried: until })
-    } else if carried != watermark && until > now() {
-        Some(Reason::Load { until })
+        Some(Reason::FirstId { carried: watermark_time(carried) })
+    } else if asked == OTHER_NODE {
+        Some(Reason::History)
+    } else if !stored.is_believed(watermark, || watermark_file::read().ok().flatten().unwrap_or(0))
+    {
+        Some(Reason::Disbelief)
     } else {
-        let server = || watermark_file::read().ok().flatten().unwrap_or(0);
-        (!stored.is_believed(watermark, server)).then_some(Reason::Disbelief)
+        (carried != watermark).then_some(Reason::Load)
     }
 }
 
@@ -75,7 +81,8 @@ fn look(stored: Stored, reason: Reason) -> UnixMicros {
     let (until, unread, thorough) = match reason {
         Reason::FirstId { carried } => (no_end(), in_sql(carried), true),
         Reason::Subscription => (no_end(), no_end(), true),
-        Reason::Load { until } => (in_sql(until), no_time(), false),
+        Reason::History => (no_end(), no_time(), true),
+        Reason::Load => (no_end(), no_time(), false),
         Reason::Disbelief => (in_sql(now().plus_seconds(DAY_SECONDS)), no_time(), true),
     };
     let query = format!("SELECT _idmint.micros_to_pass({until}, {unread}, {thorough})");

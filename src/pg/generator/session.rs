@@ -92,8 +92,8 @@ pub fn watch() {
         pg_sys::RegisterXactCallback(Some(transaction_ends), std::ptr::null_mut());
         pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
         // The publishers' nodes are kept in a function.
-        use SysCacheIdentifier::{PROCOID, PUBLICATIONOID, SUBSCRIPTIONOID};
-        for cache in [PUBLICATIONOID, SUBSCRIPTIONOID, PROCOID] {
+        use SysCacheIdentifier::{PROCOID, PUBLICATIONOID, SUBSCRIPTIONOID, SUBSCRIPTIONRELMAP};
+        for cache in [PUBLICATIONOID, SUBSCRIPTIONOID, SUBSCRIPTIONRELMAP, PROCOID] {
             pg_sys::CacheRegisterSyscacheCallback(cache as _, Some(replication_changed), 0.into());
         }
     }
