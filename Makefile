@@ -1,11 +1,13 @@
 # PG         the major version to use, or for `test` several: make test PG="14 18"
-# PG_CONFIG  the server to build for, in `all`, `build`, `install`, `installcheck`, `uninstall` and `package`
+# PG_CONFIG  the server to build for, in `all`, `build`, `install`, `installcheck`, `uninstall`, `package` and `dist`
+# TO         where `publish-images` sends them
 # DESTDIR    a folder that stands for / in `install` and `uninstall`
 PG_CONFIG ?= pg_config
 export DESTDIR
 XTASK = cargo run --quiet --locked --package xtask --
 
 .PHONY: all build install installcheck uninstall clean run test test-all lint bench soak fuzz package portable test-asserts update-script
+.PHONY: dist test-dist publish-images
 
 # Builds, and installs no packages.
 all:
@@ -60,3 +62,12 @@ portable:
 
 package:
 	@scripts/package '$(PG_CONFIG)'
+
+dist:
+	@PG='$(PG)' scripts/dist '$(PG_CONFIG)'
+
+test-dist:
+	@scripts/with-postgres '$(PG)' pg_test/packages/dist.sh
+
+publish-images:
+	@scripts/publish-images '$(TO)'

@@ -53,7 +53,11 @@ need_cargo_tool() {
 
 # Installs the drivers and the linters that come from npm and PyPI.
 need_clients() {
-    have npm || need_packages nodejs npm
+    if [[ $(node --version 2>/dev/null) < v20.19 ]]; then
+        local prefix
+        prefix=$(conda_prefix nodejs=22)
+        PATH=$prefix/bin:$PATH
+    fi
     need_packages python3-venv
     if [[ ! pg_test/clients/node_modules -nt pg_test/clients/package-lock.json ]]; then
         say "installing Node.js packages into pg_test/clients"
@@ -73,11 +77,12 @@ major_of() {
     "$1" --version | sed 's/^PostgreSQL \([0-9]*\).*/\1/'
 }
 
-# The folder that holds the built files for that server. PROFILE=dev makes a build for tests.
+# The folder that holds the built files for that server. PROFILE=dev makes a build for tests, and
+# GLIBC=2.28 one that needs no newer C library.
 built_for() {
     local major
     major=$(major_of "$1")
-    echo "$TARGET/pg$major${PROFILE:+-$PROFILE}"
+    echo "$TARGET/pg$major${PROFILE:+-$PROFILE}${GLIBC:+-glibc$GLIBC}"
 }
 
 # A checksum of all that goes into a build for that server.
@@ -95,6 +100,8 @@ need_build_tools() {
     have dpkg-query || return 0
     need_packages gcc libc6-dev clang libclang-dev pkg-config
     [[ -e $("$1" --includedir-server)/postgres.h ]] || need_packages "postgresql-server-dev-$major"
+    # The server's headers include these libraries' own, and its package does not always bring them.
+    [[ $("$1" --includedir) != /usr/include* ]] || need_packages libicu-dev libssl-dev libkrb5-dev
 }
 
 # Stops, and names all that is missing, unless the extension can be built for that server.
@@ -110,6 +117,8 @@ check_build_tools() {
         missing+=("the server's headers (Debian: postgresql-server-dev-$major);")
     elif ! grep -q GUC_ALLOW_IN_PARALLEL "$headers/utils/guc.h"; then
         missing+=("a newer minor release than $("$1" --version): 14.14, 15.9, 16.5, 17.1 or later;")
+    elif have cc && ! cc -E -I "$headers" -I "$("$1" --includedir)" -I .cargo/include -include postgres.h "$headers/utils/pg_locale.h" &>/dev/null; then
+        missing+=("headers that the server's own include (Debian: libicu-dev);")
     fi
     ((${#missing[@]} == 0)) || die "missing: ${missing[*]} make build installs Debian's packages"
 }
@@ -121,6 +130,9 @@ cargo_for() {
     PGRX_PG_CONFIG_PATH=$("$1" --bindir)/pg_config \
         cargo "$2" --locked --ignore-rust-version --no-default-features --features "pg$major" "${@:3}"
 }
+
+# The newest version of the C library that the library $1 needs.
+glibc_of() { objdump -T "$1" | sed -n 's/.*GLIBC_\([0-9.]*\).*/\1/p' | sort -V | tail -n 1; }
 
 # Assembles SQL files: see xtask/src/main.rs.
 xtask() { cargo run --quiet --locked --package xtask -- "$@"; }

@@ -41,6 +41,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2 # also for a newer Node.js than Debian 12 has
       - run: rustup component add clippy rustfmt
       - run: make test PG=19
 

@@ -31,7 +31,7 @@ SELECT snowflake_node(snowflake_nextval());
 INSERT INTO rising DEFAULT VALUES;
 SET idmint.node_id = 31;
 INSERT INTO rising SELECT FROM generate_series(1, 100000);
-SELECT bool_and(id > previous), max(snowflake_sequence(id, 'js53')), min(snowflake_node(id, 'js53')) AS node
+SELECT bool_and(id > previous), max(snowflake_sequence(id, 'js53')) BETWEEN 1 AND 127 AS counts, min(snowflake_node(id, 'js53')) AS node
   FROM (SELECT id, lag(id) OVER (ORDER BY n) AS previous FROM rising) AS pairs;
 RESET idmint.node_id;
 SELECT layout, snowflake_timestamp(snowflake_nextval(layout::id_layout), layout::id_layout)

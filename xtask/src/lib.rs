@@ -77,11 +77,15 @@ impl Project {
         Ok(self.source("portable/install/frame.sql")?.replace("@parts@", &parts.join(",\n")))
     }
 
-    /// That script as a file for psql, and as one for pg_tle.
+    /// That script as a file for psql and as one for pg_tle, and the file that removes an install.
     pub fn portable_files(&self) -> io::Result<Vec<File>> {
         let script = self.portable_script()?;
         let for_tle = self.source("portable/install/tle_frame.sql")?.replace("@script@", &script);
-        Ok(vec![("idmint-portable.sql".into(), script), ("idmint-tle.sql".into(), for_tle)])
+        Ok(vec![
+            ("idmint-portable.sql".into(), script),
+            ("idmint-tle.sql".into(), for_tle),
+            ("idmint-uninstall.sql".into(), self.source("portable/install/uninstall.sql")?),
+        ])
     }
 
     /// The lines of an edition's `order.txt`, with those of the lists that it names.
