@@ -31,6 +31,10 @@ final class Shop {
         String id = rows(db, "SELECT " + call + " WHERE ?", true).get(0);
         assert rows(db, "SELECT " + call + " > ?", id).equals(List.of("t"));
       }
+      db.createStatement().execute("CREATE TABLE sales (id snowflake)");
+      assert rows(db, "INSERT INTO sales VALUES (?) RETURNING id", one).equals(List.of("" + one));
+      String byText = "SELECT id FROM sales WHERE id = ?::bigint";
+      assert rows(db, byText, "" + one).equals(List.of("" + one));
       assert rows(db, "SELECT snowflake_node(1, ?)", "sonyflake").equals(List.of("1"));
     }
   }

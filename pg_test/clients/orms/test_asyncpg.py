@@ -1,13 +1,16 @@
 import asyncio
+import os
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 import asyncpg
 
+SCHEMA = "public" if os.environ["SET_UP"] == "Public" else "idmint"
+
 
 async def connect():
     conn = await asyncpg.connect()
-    await conn.set_type_codec("snowflake", schema="idmint", encoder=str, decoder=int)
+    await conn.set_type_codec("snowflake", schema=SCHEMA, encoder=str, decoder=int)
     return conn
 
 
@@ -33,7 +36,7 @@ async def shop():
     assert "Sort" not in plan
 
     codec = {"encoder": lambda id: id.bytes, "decoder": lambda data: UUID(bytes=data)}
-    await conn.set_type_codec("ulid", schema="idmint", format="binary", **codec)
+    await conn.set_type_codec("ulid", schema=SCHEMA, format="binary", **codec)
     await conn.execute("CREATE TABLE posts (id ulid)")
     await conn.copy_records_to_table("posts", records=[(UUID(int=33),)])
     assert tuple(await conn.fetchrow("SELECT id, id::text FROM posts")) == (

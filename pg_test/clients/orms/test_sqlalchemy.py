@@ -59,7 +59,7 @@ def test_sqlalchemy():
         sql = newest.compile(engine, compile_kwargs={"literal_binds": True})
         plan = str(session.execute(text(f"EXPLAIN {sql}")).all())
         uses_key = "Index Cond" in plan and "Sort" not in plan
-        assert uses_key == (os.environ["EDITION"] == "Native"), plan
+        assert uses_key == (os.environ["SET_UP"] != "SqlOnly"), plan
 
         at = datetime(2024, 5, 1, 12, tzinfo=UTC)
         for _ in range(2):

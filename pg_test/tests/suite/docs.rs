@@ -19,23 +19,42 @@ pub fn page(path: &str) -> String {
 /// The manual's set-up of an edition.
 pub fn set_up(server: &Server, edition: Edition, role: &str, database: &str) {
     let steps = if edition == Edition::Native {
-        format!(
-            "psql -v ON_ERROR_STOP=1 <<'END'\n{}END",
-            blocks(&page("README.md"), "sql").next().unwrap()
-        )
+        first_sql_of("README.md")
     } else {
         fs::write(server.path("idmint-portable.sql"), portable_script()).unwrap();
         blocks(&page("docs/managed.md"), "sh").next().unwrap().to_owned()
     };
+    follow(server, &steps, role, database);
+}
+
+/// The manual's set-up of the extension in a schema of its own.
+pub fn set_up_own_schema(server: &Server, role: &str, database: &str) {
+    follow(server, &first_sql_of("docs/install.md"), role, database);
+}
+
+fn first_sql_of(path: &str) -> String {
+    format!("psql -v ON_ERROR_STOP=1 <<'END'\n{}END", blocks(&page(path), "sql").next().unwrap())
+}
+
+fn follow(server: &Server, steps: &str, role: &str, database: &str) {
     let path = format!("{}:/usr/bin:/bin", pg_test::bindir().display());
     let variables = [("PATH", &*path), ("PGUSER", role), ("PGDATABASE", database)];
-    output(server.command("/bin/sh").args(["-ec", &steps]).envs(variables));
+    output(server.command("/bin/sh").args(["-ec", steps]).envs(variables));
+}
+
+#[test]
+fn the_readme_s_set_up_survives_a_plain_restore_and_a_role_s_own_search_path() {
+    let server = Server::start("");
+    let mut owner = server.empty_database_of("owner", "shop");
+    owner.run("ALTER ROLE owner SET search_path = public, extensions");
+    set_up(&server, Edition::Native, "owner", "shop");
+    let mut restored = server.dump_and_restore("owner", "shop", "restored");
+    assert!(restored.holds("snowflake_timestamp(snowflake_generate()) > now() - interval '1 s'"));
 }
 
 /// After the set-up, a page's SQL runs as one script, and then its programs run. Whatever follows a `=>` in a
 /// comment must be a line of the output, in that order.
-#[test]
-fn every_example_runs_and_prints_what_it_says() {
+fn run_every_example(prepare: impl Fn(&Server)) {
     let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     for path in pages.chain([project("README.md")]) {
@@ -47,7 +66,7 @@ fn every_example_runs_and_prints_what_it_says() {
         let server = Server::start("");
         server.connect().run("DROP EXTENSION idmint");
         if !sql.contains("CREATE EXTENSION idmint") {
-            set_up(&server, Edition::Native, "postgres", "postgres");
+            prepare(&server);
         }
         fs::write(server.path("page.sql"), &sql).unwrap();
         let options = ["-XAtq", "-v", "ON_ERROR_STOP=1", "-f", "page.sql"];
@@ -67,10 +86,23 @@ fn every_example_runs_and_prints_what_it_says() {
             let marks = ["-- => ", "// => ", "# => "];
             let claim = |line| marks.iter().find_map(|mark| str::split_once(line, mark));
             for (_, claim) in source.lines().filter_map(claim) {
-                assert!(lines.any(|line| line == claim), "{path:?} claims {claim}:\n{printed}");
+                let is_it = |line: &str| {
+                    line.replace("idmint.", "public.") == claim.replace("idmint.", "public.")
+                };
+                assert!(lines.any(is_it), "{path:?} claims {claim}:\n{printed}");
             }
         }
     }
+}
+
+#[test]
+fn every_example_runs_and_prints_what_it_says() {
+    run_every_example(|server| set_up(server, Edition::Native, "postgres", "postgres"));
+}
+
+#[test]
+fn every_example_runs_with_a_schema_of_its_own_too() {
+    run_every_example(|server| set_up_own_schema(server, "postgres", "postgres"));
 }
 
 /// The reference writes X for a prefix that can be snowflake or sonyflake.

@@ -20,6 +20,7 @@ mod id_at;
 mod install;
 mod lastval;
 mod leaks;
+mod leaving;
 mod load;
 mod memory;
 mod nodes;

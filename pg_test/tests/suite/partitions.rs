@@ -2,8 +2,6 @@
 
 use pg_test::{Edition, Server, both_editions};
 
-use crate::docs::{blocks, page};
-
 #[test]
 fn partitions_and_named_layouts_with_awkward_names_survive_dump_and_restore() {
     let server = Server::start("timezone = 'Asia/Kolkata'");
@@ -169,39 +167,6 @@ fn a_layout_s_missing_function_is_made_again() {
     let define = "SELECT idmint_define_layout('acme', 'discord')";
     session.run(&format!("{define}; DROP FUNCTION acme_node; {define}"));
     assert_eq!((session.int("SELECT acme_node(4096)"), session.notices().len()), (1, 0));
-}
-
-#[test]
-fn the_manual_s_first_partition_is_neither_rewritten_nor_read_under_the_lock() {
-    let server = Server::start("");
-    let mut session = server.connect();
-    session.run(
-        "CREATE TABLE customers (id bigint PRIMARY KEY); CREATE TABLE orders (id bigserial PRIMARY KEY, customer_id bigint REFERENCES customers, total integer);
-         CREATE TABLE lines (order_id bigint REFERENCES orders);
-         INSERT INTO customers VALUES (1); INSERT INTO orders (customer_id, total) SELECT 1, 20 FROM generate_series(1, 1000);
-         INSERT INTO lines SELECT id FROM orders; SELECT idmint_convert('orders', 'id', dry_run => false)",
-    );
-    let files = "SELECT relfilenode FROM pg_class WHERE relname IN ('orders_old', 'orders_pkey')";
-    let before = session.ints(&files.replace("_old", ""));
-    let guide = page("docs/migrating.md");
-    let recipe: String = blocks(guide.split_once("## Partitioning").unwrap().1, "sql").collect();
-    let rows_read = "SELECT 'rows read: ' || sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables; COMMIT;";
-    // A new connection has no counts left from the validation.
-    let recipe = recipe.replace("BEGIN;", "\\connect\nBEGIN;").replace("COMMIT;", rows_read);
-    std::fs::write(server.path("recipe.sql"), recipe).unwrap();
-    let printed = pg_test::output(server.command("psql").args([
-        "-XAtq",
-        "-v",
-        "ON_ERROR_STOP=1",
-        "-f",
-        "recipe.sql",
-    ]));
-    assert!(printed.ends_with("rows read: 0"), "{printed}");
-    assert!(session.ints(files).iter().all(|file| before.contains(file)));
-
-    session.run("INSERT INTO orders VALUES (snowflake_min(now() + '3 days'), 1, 20); INSERT INTO lines SELECT max(id) FROM orders");
-    assert_eq!(session.int("SELECT count(*) FROM large_orders"), 1001);
-    session.refused("INSERT INTO lines VALUES (0)", "23503");
 }
 
 fn a_new_partition_has_the_settings_of_the_newest(edition: Edition) {

@@ -202,3 +202,28 @@ fn an_advance_that_is_retried_waits_for_the_standby_and_survives_a_failover() {
     standby.promote();
     assert!(standby.connect().holds(&format!("snowflake_timestamp(snowflake_nextval()) >= {at}")));
 }
+
+/// What docs/orms.md advises.
+#[test]
+fn a_subscriber_computes_a_generated_time_or_from_18_on_is_sent_it() {
+    const GENERATED: &str = "GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED";
+    let table =
+        |kind| format!("CREATE TABLE t (id bigint PRIMARY KEY, created_at timestamptz {kind})");
+    let cases = [(GENERATED, ""), ("", "WITH (publish_generated_columns = stored)")];
+    for (kind, option) in cases.into_iter().take(if pg_test::major() >= 18 { 2 } else { 1 }) {
+        let (publisher, subscriber) = (Server::start("wal_level = logical"), Server::start(""));
+        let (mut source, mut copy) = (publisher.connect(), subscriber.connect());
+        source.run(&format!("{}; CREATE PUBLICATION p FOR TABLE t {option}", table(GENERATED)));
+        copy.run(&table(kind));
+        copy.run(&format!(
+            "CREATE SUBSCRIPTION s CONNECTION '{}' PUBLICATION p",
+            publisher.conninfo()
+        ));
+        for count in 1..=2 {
+            source.run("INSERT INTO t VALUES (snowflake_generate())");
+            let arrived =
+                format!("count(*) = {count} FROM t WHERE created_at = snowflake_timestamp(id)");
+            eventually("the row has arrived with its time", || copy.holds(&arrived));
+        }
+    }
+}

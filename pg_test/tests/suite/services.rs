@@ -13,12 +13,18 @@ struct Service {
     restore: &'static [&'static str],
 }
 
-const SERVICES: [Service; 4] = [
+const SERVICES: [Service; 5] = [
     Service {
-        name: "RDS",
-        roles: "CREATE ROLE rds_superuser IN ROLE pg_monitor, pg_signal_backend ROLE admin",
+        name: "RDS and Aurora",
+        roles: "CREATE ROLE rds_superuser IN ROLE pg_monitor, pg_signal_backend, pg_read_all_data, pg_write_all_data ROLE admin",
         grants: "REVOKE ALL ON SCHEMA public FROM PUBLIC; GRANT USAGE ON SCHEMA public TO app;
                  ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC",
+        restore: &["--no-owner"],
+    },
+    Service {
+        name: "Azure",
+        roles: "CREATE ROLE azure_pg_admin IN ROLE pg_monitor ROLE admin; ALTER ROLE admin REPLICATION",
+        grants: "",
         restore: &["--no-owner"],
     },
     Service {
@@ -30,6 +36,7 @@ const SERVICES: [Service; 4] = [
     Service {
         name: "Supabase",
         roles: "CREATE ROLE anon ROLE app; CREATE ROLE authenticated; CREATE ROLE service_role BYPASSRLS;
+                ALTER ROLE admin SET search_path = public, extensions;
                 ALTER ROLE admin BYPASSRLS; GRANT anon, authenticated, service_role TO admin",
         grants: "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO anon, authenticated, service_role;
                  ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON FUNCTIONS TO anon, authenticated, service_role;

@@ -1,3 +1,6 @@
+import os
+
 INSTALLED_APPS = ["django_shop"]
 DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "shop"}}
-DATABASES["default"]["TEST"] = {"TEMPLATE": "idmint_template"}
+if os.environ["SET_UP"] != "Public":
+    DATABASES["default"]["TEST"] = {"TEMPLATE": "idmint_template"}

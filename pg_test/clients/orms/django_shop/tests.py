@@ -50,7 +50,7 @@ class Orders(TestCase):
         assert list(newest) == many[:-11:-1]
         plan = newest.explain()
         uses_key = "Index Cond" in plan and "Sort" not in plan
-        assert uses_key == (os.environ["EDITION"] == "Native"), plan
+        assert uses_key == (os.environ["SET_UP"] != "SqlOnly"), plan
 
 
 class Flushed(TransactionTestCase):

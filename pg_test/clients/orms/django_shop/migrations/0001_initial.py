@@ -2,6 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+    dependencies = (("django_shop", "0000_idmint"),)
     operations = (
         migrations.CreateModel(
             name="Order",

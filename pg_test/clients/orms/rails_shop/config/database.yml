@@ -5,4 +5,4 @@ development:
 test:
   adapter: postgresql
   database: shop_test
-  template: idmint_template
+  template: <%= ENV.fetch('SET_UP') == 'Public' ? 'template0' : 'idmint_template' %>

@@ -41,7 +41,7 @@ class ShopTest < ActiveSupport::TestCase
     newest = Order.where(created_at: 1.hour.ago..).order(created_at: :desc, id: :desc).limit(10)
     assert_equal ids.last(10).reverse, newest.map(&:id)
     plan = Order.connection.select_values("EXPLAIN #{newest.to_sql}").join("\n")
-    assert_equal ENV.fetch('EDITION') == 'Native', plan.match?(/\A(?!.*Sort).*Index Cond/m), plan
+    assert_equal ENV.fetch('SET_UP') != 'SqlOnly', plan.match?(/\A(?!.*Sort).*Index Cond/m), plan
   end
 
   test 'the other types work as keys' do
