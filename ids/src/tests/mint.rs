@@ -220,3 +220,17 @@ fn custom_layouts_are_listed_once_each_up_to_a_limit() {
     assert_eq!(usage.layouts()[PRESETS.len()..], (0..64).map(custom).collect::<Vec<_>>());
     assert_eq!(usage.widest_drift(), 99);
 }
+
+#[test]
+fn a_far_watermark_is_believed_only_if_it_is_sealed_or_the_server_s_covers_it() {
+    let (shared, secret) = (Shared::default(), Secret([1; 16]));
+    shared.join(|| 1);
+    let stored = |seconds: i64| (NEW_YEAR.seconds() + seconds) << 29;
+    let (near, far, further) = (stored(1), stored(3600), stored(7200));
+    assert!(is_near(near, NEW_YEAR) && !is_near(far, NEW_YEAR));
+    assert!(shared.believes(far, near, secret.seal(far), secret));
+    assert!(shared.believes(far, further, 0, secret));
+    for forged in [0, far >> 29, secret.seal(further), Secret([2; 16]).seal(far)] {
+        assert!(!shared.believes(far, near, forged, secret));
+    }
+}

@@ -64,7 +64,11 @@ BEGIN ATOMIC
     SELECT rel.oid::regclass
     FROM pg_class AS rel
     WHERE rel.relkind = 'r'
-        AND rel.oid IN (SELECT tbl UNION ALL SELECT tree.relid FROM pg_partition_tree(tbl) AS tree)
+        AND rel.oid IN (
+            SELECT tbl
+            UNION ALL
+            SELECT tree.relid FROM pg_partition_tree(tbl) AS tree
+        )
     ORDER BY rel.oid;
 END;
 

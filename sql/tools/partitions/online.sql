@@ -348,5 +348,5 @@ BEGIN
     CALL _idmint.finish_swap(names, lock_timeout, path);
 END
 $$;
-COMMENT ON PROCEDURE @extschema@.idmint_partition_online(regclass, interval, interval)
+COMMENT ON PROCEDURE @extschema@.idmint_partition_online(regclass, interval, interval)  -- noqa: LT01
 IS 'makes a table in use the first partition of one that is partitioned by its time-ordered key';

@@ -21,7 +21,7 @@ $$;
 CREATE FUNCTION _idmint.restore_position(sequence regclass) RETURNS bigint
 BEGIN ATOMIC
     SELECT setval(sequence, noted.position[1], noted.position[2] = 1)
-    FROM CAST(current_setting(_idmint.position_setting(sequence)) AS bigint []) AS noted (position);
+    FROM CAST(current_setting(_idmint.position_setting(sequence)) AS bigint[]) AS noted (position);
 END;
 
 -- The statements that take the sequences from a table.

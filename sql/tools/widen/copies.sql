@@ -118,7 +118,7 @@ CREATE FUNCTION _idmint.loose_copies(pairs _idmint.pair_list)
 RETURNS TABLE (parent regclass, child regclass, bound text)
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-    SELECT above.new, below.new, pg_get_expr(rel.relpartbound, 0)
+    SELECT above.new AS parent, below.new AS child, pg_get_expr(rel.relpartbound, 0)
     FROM unnest(pairs) AS below
     JOIN pg_class AS rel ON rel.oid = below.old
     JOIN pg_inherits AS inh ON inh.inhrelid = below.old

@@ -128,8 +128,8 @@ BEGIN
     CALL _idmint.finish_swap(names, lock_timeout, path);
 END
 $$;
-COMMENT ON PROCEDURE @extschema@.idmint_widen_online(
-    regclass[], text[], boolean, integer, interval, interval
+COMMENT ON PROCEDURE @extschema@.idmint_widen_online(  -- noqa: LT01
+    regclass[], text[], boolean, integer, interval, interval  -- noqa: LT01
 ) IS 'makes these tables'' integer keys, and what refers to them, bigint while they are in use';
 
 CREATE FUNCTION _idmint.nothing_to_copy(job _idmint.widening) RETURNS text

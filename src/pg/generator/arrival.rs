@@ -24,13 +24,14 @@ enum Reason {
     FirstId { carried: UnixMicros },
     /// A subscription has ended, whose publisher may have had this server's node.
     Subscription,
-    /// Another node has published its rows, and some may be from an earlier server with ours.
-    History,
+    /// Another node has published its rows, and some may be from an earlier server with ours. Or
+    /// the watermark has no seal, as when it has been set or is of an earlier release.
+    Doubt,
     /// A dump has been loaded into a database that was in use. Its watermark says nothing of its
     /// rows of other nodes, and one of those may be ours.
     Load,
-    /// The watermark has been set, or a reset in another database has gone below it.
-    Disbelief,
+    /// A reset in another database has gone below the watermark.
+    Reset,
 }
 
 /// Looks at the tables if there is a reason to. It refuses if their IDs are far ahead.
@@ -62,10 +63,10 @@ fn reason(stored: Stored) -> Option<Reason> {
     } else if watermark == 0 {
         Some(Reason::FirstId { carried: watermark_time(carried) })
     } else if asked == OTHER_NODE {
-        Some(Reason::History)
+        Some(Reason::Doubt)
     } else if !stored.is_believed(watermark, || watermark_file::read().ok().flatten().unwrap_or(0))
     {
-        Some(Reason::Disbelief)
+        Some(if carried == watermark { Reason::Reset } else { Reason::Doubt })
     } else {
         (carried != watermark).then_some(Reason::Load)
     }
@@ -81,9 +82,9 @@ fn look(stored: Stored, reason: Reason) -> UnixMicros {
     let (until, unread, thorough) = match reason {
         Reason::FirstId { carried } => (no_end(), in_sql(carried), true),
         Reason::Subscription => (no_end(), no_end(), true),
-        Reason::History => (no_end(), no_time(), true),
+        Reason::Doubt => (no_end(), no_time(), true),
         Reason::Load => (no_end(), no_time(), false),
-        Reason::Disbelief => (in_sql(now().plus_seconds(DAY_SECONDS)), no_time(), true),
+        Reason::Reset => (in_sql(now().plus_seconds(DAY_SECONDS)), no_time(), true),
     };
     let query = format!("SELECT _idmint.micros_to_pass({until}, {unread}, {thorough})");
     let micros = run_as(stored.watermark.owner, query.as_bytes());
