@@ -37,6 +37,7 @@ test:
 
 test-all:
 	@scripts/test 14 15 16 17 18 19
+	@scripts/with-postgres '' pg_test/packages/pgrx.sh
 
 test-asserts:
 	@ONLY='$(ONLY)' scripts/test asserts

@@ -28,7 +28,7 @@ fn ids_keep_rising_after_steps_back_from_ten_milliseconds_to_a_day() {
             for (seen, call) in uuids.iter_mut().zip(["uuidv7_nextval()", "uuidv1_to_v6(uuidv1())"])
             {
                 let made = session.text(&format!("SELECT {call} FROM generate_series(1, 500)"));
-                seen.extend(made.lines().map(|id| id[..18].to_owned()));
+                seen.extend(made.lines().map(|id| id[..22].to_owned()));
             }
         }
     }

@@ -46,9 +46,9 @@ fn uuids_and_objectids_are_distinct_across_sessions_and_parallel_workers() {
     let server = Server::start("parallel_setup_cost = 0\nparallel_tuple_cost = 0");
     let mut admin = server.connect();
     admin.run("CREATE TABLE n AS SELECT generate_series(1, 300000); ANALYZE n");
-    // Without their random bits, the UUIDs must still differ.
+    // Cut off where their counters end, the UUIDs must still differ.
     for call in
-        ["left(uuidv1()::text, 18)", "left(uuidv7_nextval()::text, 18)", "objectid_nextval()"]
+        ["left(uuidv1()::text, 18)", "left(uuidv7_nextval()::text, 22)", "objectid_nextval()"]
     {
         let sql = format!("SELECT {call} FROM n");
         assert!(admin.text(&format!("EXPLAIN {sql}")).contains("Gather"));

@@ -5,6 +5,7 @@ use std::fs;
 use fastrand::Rng;
 use pg_test::{Edition, Server, Session, VERSION, output, project, released_portable, releases};
 
+use crate::arrivals::step_in;
 use crate::docs::blocks;
 use crate::upgrade::released_files;
 
@@ -206,14 +207,14 @@ fn each_takes_the_other_s_dump_by_the_documented_steps() {
         first.run(&format!("CREATE EXTENSION idmint; SET search_path = public, {schema}; {SHOP}"));
         let mut report = first.text("TABLE report ORDER BY id");
         assert_eq!(report.lines().count(), 101);
-        // Only a superuser can let the owner advance the extension's counters.
-        let back = back.replace(
-            "psql \"$NEW\" -c 'SELECT idmint_advance()'",
-            &format!("psql -U postgres \"$NEW\" -c 'SELECT {schema}.idmint_advance()'"),
-        );
         for (steps, names) in [(there, ["first", "second"]), (back, ["second", "third"])] {
             let mut owner = migrate(&server, &steps, names);
             assert_eq!(owner.text("TABLE report ORDER BY id"), report);
+            if names[1] == "third" {
+                // One row is an hour ahead, which the extension does not follow unasked.
+                let refusal = owner.refused("INSERT INTO orders DEFAULT VALUES", "55000");
+                server.connect_as("dbname=third").run(step_in(refusal.hint().unwrap()).unwrap());
+            }
             let newest = owner.int("SELECT max(id) FROM orders");
             let added = owner.int("INSERT INTO orders DEFAULT VALUES RETURNING id");
             assert!(added > newest && owner.holds(&format!("snowflake_node({added}) = 7")));
@@ -229,9 +230,8 @@ fn each_takes_the_other_s_dump_by_the_documented_steps() {
 fn move_to_the_other_edition(server: &Server, from: Edition, expected: &str) {
     let guide = fs::read_to_string(project("docs/managed.md")).unwrap();
     let [.., there, back] = blocks(&guide, "sh").collect::<Vec<_>>()[..] else { panic!("scripts") };
-    let back = back.replace("psql \"$NEW\" -c 'SELECT idmint_advance()'", "");
     server.empty_database_of("owner", "moved");
-    let steps = if from == Edition::Native { there } else { &back };
+    let steps = if from == Edition::Native { there } else { back };
     let mut new = migrate(server, steps, ["shop", "moved"]);
     assert_eq!(new.text("TABLE report ORDER BY id"), expected);
     assert_eq!(new.text("SELECT idmint_version()"), *VERSION);
