@@ -76,7 +76,7 @@ impl Uuid {
             return Self::v7_of(millis, place, random);
         };
         let (high, low) = (beyond >> MORE_BITS, beyond % (1 << MORE_BITS));
-        let tail = low << RANDOM_BITS | u64::from_be_bytes(random) % (1 << RANDOM_BITS);
+        let tail = (low << RANDOM_BITS) | (u64::from_be_bytes(random) % (1 << RANDOM_BITS));
         Self::v7_of(millis, PLAIN_PLACES + high, tail.to_be_bytes())
     }
 

@@ -37,7 +37,7 @@ fn ids_from_a_restore_are_reported_until_one_call_passes_them(edition: Edition) 
     assert!(admin.int("SELECT acme_generate()") > ahead);
     let granted = if edition == Edition::Native { "" } else { "\nwarning|counter_exposed|watcher" };
     assert_eq!(watcher.problems(), format!("warning|clock_lead|the counters{granted}"));
-    admin.run(&format!("DELETE FROM orders WHERE acme_timestamp(id) > now()"));
+    admin.run("DELETE FROM orders WHERE acme_timestamp(id) > now()");
     watcher.run("SELECT idmint_reset_clock(), idmint_advance(now())");
     assert_eq!(watcher.problems(), granted.trim_start());
 }

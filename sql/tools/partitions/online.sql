@@ -348,5 +348,6 @@ BEGIN
     CALL _idmint.finish_swap(names, lock_timeout, path);
 END
 $$;
-COMMENT ON PROCEDURE @extschema@.idmint_partition_online(regclass, interval, interval)  -- noqa: LT01
-IS 'makes a table in use the first partition of one that is partitioned by its time-ordered key';
+COMMENT ON PROCEDURE @extschema@.idmint_partition_online(  -- noqa: LT01
+    regclass, interval, interval
+) IS 'makes a table in use the first partition of one that is partitioned by its time-ordered key';
