@@ -17,8 +17,8 @@ const REVIEWED: &str = "
     idmint_create_partitions idmint_drop_partitions ids_ahead is_accepted is_hypertable
     is_replicated keep_answers keep_record kept_ticks lock_all lock_briefly make_stand_in
     mark_filled mend_counters mend_rights name_indexes newest_id newest_in next_page note_position
-    old_values opaque_tables passes_trial planned_default put_copies_aside reason_in_keys
-    reason_in_references record_copy record_layout refuse_partitioning relabel renew_sequence
+    old_values opaque_tables passes_trial planned_default prepare_parent put_copies_aside
+    reason_in_keys reason_in_references record_copy record_layout refuse_partitioning relabel renew_sequence
     renew_statistics safe_from_psql sequence_interleave shield start_mirroring step_aside still_unstored
     stored_oid_obstacles survey_ticks swap_copies swap_for_parent trigger_fault try_add_bound
     try_hand_up try_swap_view try_widen_sequences type_fault unwatch validate_bound was_emptied

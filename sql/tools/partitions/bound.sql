@@ -112,7 +112,7 @@ RETURN _idmint.scaffold_name('bound', '');
 CREATE FUNCTION _idmint.try_add_bound(job _idmint.partitioning) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 BEGIN
-    PERFORM _idmint.reserve(ARRAY[job.tbl], job.patience);
+    PERFORM _idmint.clear_of_vacuum(ARRAY[job.tbl]);
     PERFORM _idmint.lock_briefly(ARRAY[job.tbl], 'all', job.patience);
     PERFORM _idmint.as_owner(job.tbl, format(
         'ALTER TABLE %1$s DROP CONSTRAINT IF EXISTS %2$I, '

@@ -216,21 +216,13 @@ BEGIN
 END
 $$;
 
--- The swap. A rehearsal leaves the table out, which has no check yet, and is rolled back.
-CREATE FUNCTION _idmint.swap_for_parent(job _idmint.partitioning, is_rehearsal boolean) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+-- Makes the parent with its indexes, still under other names.
+CREATE FUNCTION _idmint.prepare_parent(job _idmint.partitioning, is_rehearsal boolean)
+RETURNS _idmint.pair
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pair _idmint.pair;
-    plan _idmint.swap_plan;
-    clustered constant regclass := (
-        SELECT ind.indexrelid
-        FROM pg_index AS ind
-        WHERE ind.indrelid = job.tbl
-            AND ind.indisclustered
-    );
-    statement text;
 BEGIN
-    PERFORM _idmint.reserve(_idmint.swap_locks(ARRAY[job.tbl]), job.patience);
     -- A partitioned table cannot have this mark, so it is hidden from the plan.
     EXECUTE format('ALTER TABLE %s SET WITHOUT CLUSTER', job.tbl);
     pair := (job.tbl, _idmint.create_parent(job));
@@ -238,9 +230,37 @@ BEGIN
     IF is_rehearsal THEN
         PERFORM _idmint.make_empty_stand_ins(ARRAY[job.tbl], job.path);
     END IF;
-    plan := _idmint.plan_swap(ARRAY[pair]);
+    RETURN pair;
+END
+$$;
 
-    PERFORM _idmint.begin_swap(plan, job.patience);
+-- The swap. A rehearsal leaves the table out, which has no check yet, and is rolled back.
+CREATE FUNCTION _idmint.swap_for_parent(job _idmint.partitioning, is_rehearsal boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+    pair _idmint.pair;
+    reserved _idmint.reservation;
+    plan _idmint.swap_plan;
+    clustered regclass;
+    statement text;
+BEGIN
+    BEGIN
+        reserved := _idmint.reserve(ARRAY[job.tbl], job.patience);
+        clustered := (
+            SELECT ind.indexrelid
+            FROM pg_index AS ind
+            WHERE ind.indrelid = job.tbl
+                AND ind.indisclustered
+        );
+        pair := _idmint.prepare_parent(job, is_rehearsal);
+        plan := _idmint.plan_swap(ARRAY[pair]);
+        RAISE SQLSTATE 'IDM01';
+    EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+        PERFORM _idmint.begin_swap(reserved, job.patience);
+    END;
+
+    -- The parent has gone with the weak locks.
+    pair := _idmint.prepare_parent(job, is_rehearsal);
     FOREACH statement IN ARRAY plan.removals::text[] LOOP
         EXECUTE statement;
     END LOOP;

@@ -32,12 +32,17 @@ CREATE FUNCTION _idmint.try_swap_view(pair _idmint.pair, source regclass, patien
 RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    reserved _idmint.reservation;
     plan _idmint.swap_plan;
     statement text;
 BEGIN
-    PERFORM _idmint.reserve(_idmint.swap_locks(ARRAY[pair.old]), patience);
-    plan := _idmint.plan_swap(ARRAY[pair]);
-    PERFORM _idmint.begin_swap(plan, patience);
+    BEGIN
+        reserved := _idmint.reserve(ARRAY[pair.old], patience);
+        plan := _idmint.plan_swap(ARRAY[pair]);
+        RAISE SQLSTATE 'IDM01';
+    EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+        PERFORM _idmint.begin_swap(reserved, patience);
+    END;
     FOREACH statement IN ARRAY plan.removals::text[]
         || format('DROP MATERIALIZED VIEW %s; DROP TABLE %s', pair.old, source)
         || plan.renames::text[]

@@ -126,7 +126,7 @@ BEGIN
     tables := _idmint.lockable(ARRAY(
         SELECT _idmint.descendants(first.host) UNION SELECT _idmint.descendants(first.referenced)
     ));
-    PERFORM _idmint.reserve(tables, patience);
+    PERFORM _idmint.clear_of_vacuum(tables);
     PERFORM _idmint.lock_briefly(tables, 'all', patience);
     PERFORM _idmint.as_owner(first.host, format(
         'ALTER TABLE %s ADD CONSTRAINT %I %s',

@@ -1,5 +1,8 @@
 -- Locking tables that are in use. Whoever waits for a strong lock makes all others wait behind it,
 -- so these wait briefly, and the caller tries again.
+--
+-- Never wait for a table while holding a weaker lock on it. A writer who then asks for a strong one
+-- too, as TRUNCATE does, is ended at once with a deadlock.
 
 -- Who holds a lock on a relation, for a message.
 CREATE FUNCTION _idmint.in_the_way(tbl regclass, is_weak boolean) RETURNS text
@@ -64,11 +67,11 @@ EXCEPTION WHEN lock_not_available THEN
 END
 $$;
 
--- Keeps vacuum and DDL away from some tables. That stops no reader or writer.
+-- Makes autovacuum leave some tables, and keeps no lock. That stops no reader or writer.
 --
--- Autovacuum gives way only to one who has waited for deadlock_timeout. To wait so long with other
--- locks in hand could cause a deadlock, so each table is first cleared by itself.
-CREATE FUNCTION _idmint.reserve(relations _idmint.table_list, patience interval) RETURNS void
+-- It gives way only to one who has waited for deadlock_timeout. To wait so long with other locks in
+-- hand could cause a deadlock, so each table is cleared by itself.
+CREATE FUNCTION _idmint.clear_of_vacuum(relations _idmint.table_list) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     for_vacuum constant interval := 3 * current_setting('deadlock_timeout')::interval;
@@ -83,7 +86,6 @@ BEGIN
             NULL;
         END;
     END LOOP;
-    PERFORM _idmint.lock_briefly(relations, 'weak', patience);
 END
 $$;
 

@@ -6,51 +6,12 @@
 -- @since 0.4.0
 
 CREATE TYPE _idmint.swap_plan AS (
-    locks _idmint.table_list,
-    routines _idmint.table_list,
-    -- What the catalog was like when the statements were printed.
-    stamp text,
     -- After these, nothing depends on the old tables. The caller then drops or renames them.
     removals _idmint.text_list,
     -- These give the successors and their indexes the old names.
     renames _idmint.text_list,
     creations _idmint.text_list
 );
-
--- The relations that a swap changes.
-CREATE FUNCTION _idmint.swap_locks(roots _idmint.table_list) RETURNS regclass[]
-STABLE SET search_path = pg_catalog, pg_temp
-RETURN _idmint.lockable(ARRAY(
-    SELECT unnest(roots)
-    UNION
-    SELECT _idmint.descendants(tied.host)
-    FROM _idmint.tied_to(roots) AS tied
-    UNION
-    SELECT _idmint.descendants(unnest(ARRAY[con.conrelid, con.confrelid]))
-    FROM _idmint.foreign_keys_of(roots) AS con
-));
-
--- A text that changes with what no weak lock keeps still: grants, views and functions.
-CREATE FUNCTION _idmint.catalog_stamp(relations _idmint.table_list, routines _idmint.table_list)
-RETURNS text
-VOLATILE
-BEGIN ATOMIC
-    SELECT string_agg(written.version, ' ' ORDER BY written.version)
-    FROM (
-        SELECT rel.xmin::text FROM pg_class AS rel WHERE rel.oid = ANY (relations)
-        UNION ALL
-        SELECT att.xmin::text FROM pg_attribute AS att WHERE att.attrelid = ANY (relations)
-        UNION ALL
-        SELECT rul.xmin::text FROM pg_rewrite AS rul WHERE rul.ev_class = ANY (relations)
-        UNION ALL
-        SELECT pro.xmin::text FROM pg_proc AS pro WHERE pro.oid = ANY (routines)
-        UNION ALL
-        SELECT dep.objid::text
-        FROM pg_depend AS dep
-        WHERE dep.refclassid = 'pg_class'::regclass
-            AND dep.refobjid = ANY (relations)
-    ) AS written (version);
-END;
 
 CREATE FUNCTION _idmint.renames(pairs _idmint.pair_list) RETURNS SETOF text
 STABLE SET search_path = pg_catalog, pg_temp
@@ -70,8 +31,7 @@ RETURN format(
     view, _idmint.view_like(view, _idmint.stand_in_name(view) || '_next', pg_get_viewdef(view))
 );
 
--- The plan for some pairs. The caller has reserved _idmint.swap_locks. The result is NULL if a
--- stand-in or an index is missing, or out of date.
+-- The plan for some pairs. The caller has reserved the old ones.
 CREATE FUNCTION _idmint.plan_swap(pairs _idmint.pair_list) RETURNS _idmint.swap_plan
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -89,13 +49,8 @@ BEGIN
         'Drop or change what is listed, and call again.'
     );
     IF NOT _idmint.has_twins(all_pairs) THEN
-        RETURN NULL;
+        RAISE lock_not_available USING MESSAGE = 'an index or a view has changed meanwhile';
     END IF;
-    plan.locks := _idmint.swap_locks(roots);
-    plan.routines := ARRAY(
-        SELECT built.object FROM unnest(tied) AS built WHERE built.class = 'pg_proc'::regclass
-    );
-    plan.stamp := _idmint.catalog_stamp(plan.locks, plan.routines);
 
     plan.removals := array_remove(
         (_idmint.rebuild_all(tied)).removals
@@ -128,20 +83,6 @@ BEGIN
         NULL
     );
     RETURN plan;
-END
-$$;
-
--- Locks the application out, unless the plan has been overtaken.
-CREATE FUNCTION _idmint.begin_swap(plan _idmint.swap_plan, patience interval) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF plan.locks IS NOT NULL THEN
-        PERFORM _idmint.lock_briefly(plan.locks, 'all', patience);
-        IF _idmint.catalog_stamp(plan.locks, plan.routines) = plan.stamp THEN
-            RETURN;
-        END IF;
-    END IF;
-    RAISE lock_not_available USING MESSAGE = 'the schema has changed meanwhile';
 END
 $$;
 

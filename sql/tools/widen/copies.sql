@@ -193,6 +193,14 @@ RETURN ARRAY(
     FROM unnest(_idmint.narrow_tables(columns)) AS own (tbl)
 );
 
+CREATE FUNCTION _idmint.logs_and_copies(tables _idmint.table_list) RETURNS regclass[]
+STABLE
+RETURN ARRAY(
+    SELECT unnest(ARRAY[watched.log, watched.copy])
+    FROM _idmint.watched_tables() AS watched
+    WHERE watched.tbl = ANY (tables)
+);
+
 -- Drops the caller's logs, copies and functions that belong to no table any more.
 CREATE FUNCTION _idmint.drop_orphans() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
@@ -221,13 +229,8 @@ DECLARE
     is_watched constant boolean := tbl IN (SELECT own.tbl FROM _idmint.watched_tables() AS own);
     -- Once the old copy has gone, nothing else says which columns an earlier run has begun on.
     columns constant _idmint.column_list := _idmint.widened_columns(job);
-    own regclass[] := ARRAY(
-        SELECT unnest(ARRAY[watched.log, watched.copy])
-        FROM _idmint.watched_tables() AS watched
-        WHERE watched.tbl = try_start_copy.tbl
-    );
 BEGIN
-    PERFORM _idmint.reserve(tbl || own, job.patience);
+    PERFORM _idmint.clear_of_vacuum(tbl || _idmint.logs_and_copies(ARRAY[tbl]));
     PERFORM _idmint.lock_briefly(
         ARRAY[tbl], CASE WHEN is_watched THEN 'all' ELSE 'writes' END, job.patience
     );

@@ -142,6 +142,9 @@ DECLARE
     recorded constant text := obj_description(pair.new, 'pg_class');
 BEGIN
     IF split_part(recorded, ' ', 2) <> concat(pg_relation_filenode(pair.old)) THEN
+        IF NOT _idmint.was_emptied(pair.old, log) THEN
+            RAISE lock_not_available USING MESSAGE = 'a table has been rewritten meanwhile';
+        END IF;
         -- Every row that the table has got since its TRUNCATE is in the log.
         PERFORM _idmint.as_owner(pair.old, format('TRUNCATE %s', pair.new));
         PERFORM _idmint.record_copy(pair.old, pair.new, split_part(recorded, ' ', 1));
@@ -178,7 +181,7 @@ $$;
 
 -- The same beside the application. It gives NULL if a writer that is still mirroring is in the way.
 CREATE FUNCTION _idmint.try_apply_log(
-    tbl regclass, columns _idmint.column_list, since xid8, path text
+    tbl regclass, columns _idmint.column_list, since xid8, job _idmint.widening
 ) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -187,9 +190,11 @@ BEGIN
     IF _idmint.is_filled(copy) IS NOT TRUE OR tbl NOT IN (SELECT _idmint.leaves_of(tbl)) THEN
         RETURN 0;
     END IF;
-    RETURN _idmint.apply_log((tbl, copy), since, false, path);
-EXCEPTION WHEN unique_violation OR exclusion_violation OR deadlock_detected THEN
-    RETURN NULL;
+    PERFORM _idmint.set_lock_timeout(job.patience);
+    RETURN _idmint.apply_log((tbl, copy), since, false, job.path);
+EXCEPTION
+    WHEN unique_violation OR exclusion_violation OR lock_not_available OR deadlock_detected THEN
+        RETURN NULL;
 END
 $$;
 
@@ -216,7 +221,7 @@ BEGIN
         began := clock_timestamp();
         places := 0;
         FOREACH tbl IN ARRAY _idmint.narrow_tables(columns) LOOP
-            places := places + _idmint.try_apply_log(tbl, columns, since, job.path);
+            places := places + _idmint.try_apply_log(tbl, columns, since, job);
             CALL _idmint.next_transaction();
         END LOOP;
         IF places IS NULL THEN

@@ -1,17 +1,10 @@
 -- Putting the copies in the place of the originals.
 
--- The tables with their logs and copies, and all else that the swap changes.
-CREATE FUNCTION _idmint.reserve_for_widening(tables _idmint.table_list, patience interval)
-RETURNS void
+CREATE FUNCTION _idmint.reserve_for_widening(columns _idmint.column_list, patience interval)
+RETURNS _idmint.reservation
 BEGIN ATOMIC
-    SELECT _idmint.reserve(
-        _idmint.swap_locks(tables) || ARRAY(
-            SELECT unnest(ARRAY[watched.log, watched.copy])
-            FROM _idmint.watched_tables() AS watched
-            WHERE watched.tbl = ANY (tables)
-        ),
-        patience
-    );
+    SELECT _idmint.clear_of_vacuum(_idmint.logs_and_copies(_idmint.narrow_tables(columns)));
+    SELECT _idmint.reserve(_idmint.narrow_tables(columns), patience);
 END;
 
 -- The tables and their copies, or the error that makes the caller start again.
@@ -47,11 +40,17 @@ CREATE FUNCTION _idmint.try_start_mirroring(job _idmint.widening, since xid8) RE
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     tables constant regclass[] := _idmint.tables_to_copy(job);
+    reserved _idmint.reservation;
     pairs _idmint.pair_list;
 BEGIN
-    PERFORM _idmint.reserve_for_widening(tables, job.patience);
-    pairs := _idmint.filled_pairs(_idmint.widened_columns(job));
-    PERFORM _idmint.lock_briefly(tables, 'writes', job.patience);
+    BEGIN
+        reserved := _idmint.reserve_for_widening(_idmint.widened_columns(job), job.patience);
+        pairs := _idmint.filled_pairs(_idmint.widened_columns(job));
+        RAISE SQLSTATE 'IDM01';
+    EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+        PERFORM _idmint.lock_briefly(tables, 'writes', job.patience);
+        PERFORM _idmint.demand_unchanged(reserved);
+    END;
     PERFORM _idmint.apply_logs(pairs, since, false, job.path);
     PERFORM _idmint.start_mirroring(tables);
     RETURN true;
@@ -102,97 +101,44 @@ RETURN array_remove(
     NULL
 );
 
--- Swaps. A change that was not mirrored is hidden from the snapshots that are open, so with
--- needs_mirror it gives way if there is one. A rehearsal's copies have no logs.
-CREATE FUNCTION _idmint.swap_copies(
-    job _idmint.widening, pairs _idmint.pair_list, since xid8, needs_mirror boolean
-) RETURNS void
+CREATE FUNCTION _idmint.swap_copies(statements _idmint.text_list) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
-    columns constant _idmint.column_list := _idmint.widened_columns(job);
-    plan constant _idmint.swap_plan := _idmint.plan_swap(pairs);
-    statements constant text[] := _idmint.widening_statements(plan, pairs, columns);
     statement text;
 BEGIN
-    PERFORM _idmint.begin_swap(plan, job.patience);
-    IF since IS NOT NULL THEN
-        IF _idmint.apply_logs(pairs, since, true, job.path) > 0 AND needs_mirror THEN
-            RAISE lock_not_available USING MESSAGE = 'a writer''s snapshot was older than the copy';
-        END IF;
-    END IF;
-    FOREACH statement IN ARRAY statements LOOP
+    FOREACH statement IN ARRAY statements::text[] LOOP
         EXECUTE statement;
     END LOOP;
 END
 $$;
 
+-- Swaps. A change that was not mirrored is hidden from the snapshots that are open, so with
+-- needs_mirror it gives way if there is one.
 CREATE FUNCTION _idmint.try_swap(job _idmint.widening, since xid8, needs_mirror boolean)
 RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    reserved _idmint.reservation;
+    columns _idmint.column_list;
+    pairs _idmint.pair_list;
+    statements text[];
 BEGIN
-    PERFORM _idmint.reserve_for_widening(_idmint.tables_to_copy(job), job.patience);
-    PERFORM _idmint.swap_copies(
-        job, _idmint.filled_pairs(_idmint.widened_columns(job)), since, needs_mirror
-    );
+    BEGIN
+        reserved := _idmint.reserve_for_widening(_idmint.widened_columns(job), job.patience);
+        columns := _idmint.widened_columns(job);
+        pairs := _idmint.filled_pairs(columns);
+        statements := _idmint.widening_statements(_idmint.plan_swap(pairs), pairs, columns);
+        RAISE SQLSTATE 'IDM01';
+    EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+        PERFORM _idmint.begin_swap(reserved, job.patience);
+    END;
+    IF _idmint.apply_logs(pairs, since, true, job.path) > 0 AND needs_mirror THEN
+        RAISE lock_not_available USING MESSAGE = 'a writer''s snapshot was older than the copy';
+    END IF;
+    PERFORM _idmint.swap_copies(statements);
     RETURN true;
 EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
     RETURN _idmint.give_way(sqlerrm);
-END
-$$;
-
--- Drops the copies of an earlier run, for a rehearsal that is rolled back.
-CREATE FUNCTION _idmint.put_copies_aside(tables _idmint.table_list) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
-BEGIN
-    EXECUTE coalesce((
-        SELECT 'DROP TABLE ' || string_agg(watched.copy::text, ', ')
-        FROM _idmint.watched_tables() AS watched
-        WHERE watched.tbl = ANY (tables)
-    ), '');
-END
-$$;
-
--- Swaps in copies that have only a first page of rows, fires the triggers, and rolls it all back.
--- That finds whatever the catalog did not show to be in the way.
-CREATE FUNCTION _idmint.try_rehearsal(job _idmint.widening) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    columns constant _idmint.column_list := _idmint.widened_columns(job);
-    tables constant regclass[] := _idmint.narrow_tables(columns);
-    names constant text[] := tables;
-    pairs _idmint.pair_list;
-    has_swapped boolean := false;
-    detail text;
-BEGIN
-    PERFORM _idmint.reserve_for_widening(tables, job.patience);
-    PERFORM _idmint.put_copies_aside(tables);
-    pairs := ARRAY(
-        SELECT (own.tbl, _idmint.create_copy(own.tbl, columns))::_idmint.pair
-        FROM unnest(tables) AS own (tbl)
-    );
-    PERFORM _idmint.copy_pages(pair.old, pair.new, 0, 1, job.path)
-    FROM unnest(pairs) AS pair
-    WHERE pair.old IN (SELECT _idmint.leaves_of(pair.old));
-    PERFORM _idmint.build_empty_twins(pairs, job.path);
-    PERFORM _idmint.attach_copies(pairs);
-    PERFORM _idmint.make_empty_stand_ins(tables, job.path);
-
-    PERFORM _idmint.swap_copies(job, pairs, NULL, false);
-    has_swapped := true;
-    PERFORM _idmint.refuse_failing_triggers(names::regclass[], job.path);
-    RAISE SQLSTATE 'IDM01';
-EXCEPTION
-    WHEN SQLSTATE 'IDM01' THEN
-        RETURN true;
-    WHEN lock_not_available OR deadlock_detected THEN
-        RETURN _idmint.give_way(sqlerrm);
-    WHEN others THEN
-        IF has_swapped THEN
-            RAISE;
-        END IF;
-        GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
-        PERFORM _idmint.refuse_after_rehearsal('widen these keys', sqlerrm, detail);
-        RAISE;
 END
 $$;
 

@@ -29,14 +29,7 @@ END;
 CREATE FUNCTION _idmint.try_unwatch(tbl regclass, patience interval) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM _idmint.reserve(
-        ARRAY(
-            SELECT unnest(ARRAY[watched.tbl, watched.log, watched.copy])
-            FROM _idmint.watched_tables() AS watched
-            WHERE watched.tbl = try_unwatch.tbl
-        ),
-        patience
-    );
+    PERFORM _idmint.clear_of_vacuum(tbl || _idmint.logs_and_copies(ARRAY[tbl]));
     PERFORM _idmint.lock_briefly(ARRAY[tbl], 'all', patience);
     PERFORM _idmint.unwatch(tbl);
     RETURN true;

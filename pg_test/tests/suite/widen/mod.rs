@@ -2,6 +2,7 @@
 
 mod interruptions;
 mod live;
+mod locks;
 mod market;
 mod oracle;
 mod partitioning;

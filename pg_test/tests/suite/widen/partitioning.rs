@@ -8,7 +8,7 @@ use super::interruptions::add_tripwire;
 use super::{OWNER, copy_shop, dump, owner_of};
 use crate::load::meanwhile;
 
-const CALL: &str = "CALL idmint_partition_online('live.orders', '1 day')";
+pub const CALL: &str = "CALL idmint_partition_online('live.orders', '1 day')";
 
 /// It is made twice: as `live`, which is partitioned, and as `ledger`, which stays plain.
 const SCHEMA: &str = "
@@ -47,7 +47,7 @@ const STATEMENTS: [&str; 13] = [
     "SELECT count(*), (SELECT count(*) FROM @.lines) FROM @.audit",
 ];
 
-fn shop(edition: Edition) -> Server {
+pub fn shop(edition: Edition) -> Server {
     let server = Server::start("");
     server.connect().run("CREATE ROLE app LOGIN; CREATE ROLE guest LOGIN");
     let mut owner = server.shop(edition);
@@ -71,7 +71,7 @@ fn outcome(session: &mut Session, sql: &str) -> String {
 }
 
 #[track_caller]
-fn assert_as_on_the_plain_table(server: &Server, database: &str) {
+pub fn assert_as_on_the_plain_table(server: &Server, database: &str) {
     for (role, ahead) in
         ["app", "guest", "owner"].into_iter().flat_map(|role| [(role, 0), (role, 3)])
     {
