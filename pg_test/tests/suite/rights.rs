@@ -93,6 +93,16 @@ fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: 
     assert_eq!(open, expected.join(" "));
 }
 
+/// A bound body names the columns of a function by their places, and a catalog's move between versions.
+fn no_function_returns_a_row_of_the_catalog(edition: Edition) {
+    let server = Server::start("");
+    let found = server.shop(edition).text(
+        "SELECT pro.oid::regprocedure FROM pg_proc pro JOIN pg_class rel ON rel.reltype = pro.prorettype
+          WHERE pronamespace::regnamespace::text IN ('public', '_idmint') AND relnamespace = 'pg_catalog'::regnamespace",
+    );
+    assert_eq!(found, "");
+}
+
 fn every_internal_function_refuses_a_million_elements_before_it_starts(edition: Edition) {
     let server = Server::start("");
     let mut owner = server.shop(edition);
@@ -112,6 +122,7 @@ fn every_internal_function_refuses_a_million_elements_before_it_starts(edition: 
 both_editions!(
     a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path,
     every_internal_function_refuses_a_million_elements_before_it_starts,
+    no_function_returns_a_row_of_the_catalog,
 );
 
 #[test]

@@ -151,7 +151,8 @@ fn inserts_go_on_through_the_update_of_a_released_library_and_grants_survive_it(
         long.text("LOCK busy IN ACCESS SHARE MODE; FETCH ALL ids").replace(['|', '\n'], "), (");
     long.run(&format!("INSERT INTO busy VALUES ({rest}); COMMIT"));
 
-    owner.run("SELECT idmint_advance(), nextval('idmint_watermark'); SELECT idmint_check()");
+    owner.run("SELECT idmint_advance(), last_value FROM idmint_watermark; SELECT idmint_check()");
+    owner.refused("SELECT nextval('idmint_watermark')", "42501");
     owner.refused("SELECT uuidv7_at(now())", "42501");
 }
 
@@ -210,9 +211,13 @@ fn pg_upgrade_keeps_every_type_and_the_watermark() {
     let (stored, stored_texts, mut ledger) =
         (owner.text(READ), owner.text(texts), Ledger::default());
     ledger.sample(&mut owner);
+    let mut managed = old.portable_database_of("tenant", "managed", "ids");
+    managed.run(
+        "CREATE TABLE keys (id serial PRIMARY KEY); CREATE TABLE refs (id integer REFERENCES keys)",
+    );
     // From 15.20 on, the server gives columns the option pg_attver, which 18.6 cannot restore.
     // These tables have no other option.
-    for database in ["dbname=postgres", "dbname=shop"] {
+    for database in ["dbname=postgres", "dbname=shop", "dbname=managed"] {
         let sql = "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions IS NOT NULL";
         old.connect_as(database).run(sql);
     }
@@ -235,4 +240,9 @@ fn pg_upgrade_keeps_every_type_and_the_watermark() {
     let default = "SELECT column_default FROM information_schema.columns
                     WHERE (table_name, column_name) = ('things', 'uuid')";
     assert_eq!(owner.text(default), "public.uuidv7()");
+
+    // The tools' bodies were printed for one catalog, and have been bound to another.
+    let mut managed = new.connect_as("dbname=managed user=tenant");
+    managed.run("CALL ids.idmint_widen_online('{keys}')");
+    assert_eq!(managed.text("SELECT pg_typeof(min(id)) FROM refs"), "bigint");
 }

@@ -12,8 +12,9 @@ RETURN layout::text;
 
 CREATE FUNCTION _idmint.tick_length(layout @extschema@.id_layout) RETURNS interval
 IMMUTABLE STRICT PARALLEL SAFE
-RETURN @extschema@.snowflake_timestamp(@extschema@.snowflake_max('-infinity', layout) + 1, layout)
-    - @extschema@.snowflake_timestamp(0, layout);
+RETURN @extschema@.snowflake_timestamp(
+    @extschema@.snowflake_max('-infinity'::timestamptz, layout) + 1, layout
+) - @extschema@.snowflake_timestamp(0::bigint, layout);
 
 -- There is nothing to check: the rights on an extension's functions survive a restore.
 CREATE FUNCTION _idmint.demand_right(signature text) RETURNS void

@@ -105,10 +105,11 @@ BEGIN ATOMIC
 END;
 
 -- The foreign keys from and to some tables, as they were declared.
-CREATE FUNCTION _idmint.foreign_keys_of(tables _idmint.table_list) RETURNS SETOF pg_constraint
+CREATE FUNCTION _idmint.foreign_keys_of(tables _idmint.table_list)
+RETURNS TABLE (object oid, host regclass, referenced regclass)
 STABLE ROWS 3
 BEGIN ATOMIC
-    SELECT con
+    SELECT con.oid, con.conrelid, con.confrelid
     FROM pg_constraint AS con
     WHERE con.contype = 'f'
         AND con.conparentid = 0

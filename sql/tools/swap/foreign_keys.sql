@@ -53,7 +53,7 @@ END
 $$;
 
 -- The statements that bring a foreign key back without reading a row.
-CREATE FUNCTION _idmint.foreign_key_creation(con pg_constraint) RETURNS text[]
+CREATE FUNCTION _idmint.foreign_key_creation(object oid) RETURNS text[]
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT CASE
@@ -65,7 +65,9 @@ BEGIN ATOMIC
         ]
         ELSE rebuilt.creation || rebuilt.details
     END
-    FROM _idmint.rebuild('pg_constraint', con.oid, con.conrelid) AS rebuilt;
+    FROM pg_constraint AS con
+    CROSS JOIN _idmint.rebuild('pg_constraint', con.oid, con.conrelid) AS rebuilt
+    WHERE con.oid = object;
 END;
 
 -- Gives a key, and those of the parents above it, their names and comments.

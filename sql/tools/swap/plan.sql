@@ -55,7 +55,7 @@ BEGIN
     plan.removals := array_remove(
         (_idmint.rebuild_all(tied)).removals
         || ARRAY(
-            SELECT (_idmint.rebuild('pg_constraint', con.oid, con.conrelid)).removal
+            SELECT (_idmint.rebuild('pg_constraint', con.object, con.host)).removal
             FROM _idmint.foreign_keys_of(roots) AS con
         )
         || ARRAY(SELECT _idmint.sequence_removals(pair) FROM unnest(pairs) AS pair),
@@ -72,9 +72,9 @@ BEGIN
     plan.creations := array_remove(
         ARRAY(SELECT _idmint.identity_creations(pair) FROM unnest(pairs) AS pair)
         || ARRAY(
-            SELECT unnest(_idmint.foreign_key_creation(con))
+            SELECT unnest(_idmint.foreign_key_creation(con.object))
             FROM _idmint.foreign_keys_of(roots) AS con
-            ORDER BY con.oid
+            ORDER BY con.object
         )
         || rebuilt.creations
         || ARRAY(SELECT _idmint.successor_creation(unnest(filled)))

@@ -165,7 +165,7 @@ DECLARE
         FROM unnest(tables) AS given (tbl)
     );
     referring constant regclass[] := ARRAY(
-        SELECT _idmint.descendants(con.conrelid) FROM _idmint.foreign_keys_of(tables) AS con
+        SELECT _idmint.descendants(con.host) FROM _idmint.foreign_keys_of(tables) AS con
     );
 BEGIN
     RETURN QUERY

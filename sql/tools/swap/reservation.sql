@@ -19,7 +19,7 @@ RETURN _idmint.lockable(ARRAY(
     SELECT _idmint.descendants(tied.host)
     FROM _idmint.tied_to(roots) AS tied
     UNION
-    SELECT _idmint.descendants(unnest(ARRAY[con.conrelid, con.confrelid]))
+    SELECT _idmint.descendants(unnest(ARRAY[con.host, con.referenced]))
     FROM _idmint.foreign_keys_of(roots) AS con
 ));
 
