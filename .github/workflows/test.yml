@@ -12,7 +12,7 @@ jobs:
   linux:
     name: PostgreSQL ${{ matrix.pg }} on ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:

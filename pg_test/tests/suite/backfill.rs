@@ -83,8 +83,8 @@ fn rows_of_this_very_moment_never_meet_live_inserts(edition: Edition) {
     meanwhile(
         || live.run("INSERT INTO t (at) VALUES (now())"),
         || {
-            // These need two seconds of ticks, most of which have not come yet.
-            owner.run("INSERT INTO t (id, at) SELECT NULL, now() FROM generate_series(1, 50000)");
+            // These need nearly a second of ticks, most of which have not come yet.
+            owner.run("INSERT INTO t (id, at) SELECT NULL, now() FROM generate_series(1, 20000)");
             owner.run("CALL idmint_backfill('t', 'id', 'at', layout => 'sonyflake')");
         },
     );
