@@ -33,6 +33,16 @@ BEGIN
 END
 $$;
 
+-- Whether a counter has just been in use, so that the search for traces can wait. That search is
+-- most of the cost of a tick, and a busy counter of milliseconds makes it in every 16th. A crash
+-- has ended all sessions, and a dump or a refusal leaves a gap.
+CREATE FUNCTION _idmint.is_in_step(now bigint, last bigint, value bigint, tick_ms bigint)
+RETURNS boolean
+STABLE
+RETURN _idmint.tick_in(value) = last
+    AND (now = last OR (now = last + 1 AND tick_ms = 1 AND now % 16 <> 0))
+    AND _idmint.has_caught_up();
+
 -- Takes a value that the caller may keep, of a new tick if need be. value is one that the caller
 -- has drawn, or NULL.
 --
@@ -59,7 +69,10 @@ BEGIN
             now := _idmint.clock_tick(recipe.ticks_per_s);
             value := nextval(recipe.counter);
             last := greatest(_idmint.tick_in(value), pg_sequence_last_value(recipe.mark));
-            is_trusted := _idmint.is_settled(now - last NOT BETWEEN 0 AND recipe.ticks_per_s);
+            is_trusted := _idmint.is_in_step(now, last, value, (recipe.shape).tick_ms);
+            IF is_trusted IS NOT TRUE THEN
+                is_trusted := _idmint.is_settled(now - last NOT BETWEEN 0 AND recipe.ticks_per_s);
+            END IF;
 
             IF NOT is_trusted THEN
                 NULL;
