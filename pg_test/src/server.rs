@@ -150,8 +150,13 @@ impl Server {
     }
 
     /// Stops this server's clock at a second of the first hour of 2030.
-    pub fn stop_clock(&self, second: u32) {
-        self.write_clock(&format!("2030-01-01 00:{:02}:{:02}", second / 60, second % 60));
+    pub fn stop_clock(&self, second: impl Into<f64>) {
+        let second = second.into();
+        self.write_clock(&format!(
+            "2030-01-01 00:{:02}:{:07.4}",
+            (second / 60.0).floor(),
+            second % 60.0
+        ));
     }
 
     fn write_clock(&self, reading: &str) {

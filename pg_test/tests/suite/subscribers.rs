@@ -60,6 +60,25 @@ fn a_subscriber_refuses_until_it_has_another_node(edition: Edition) {
 }
 
 #[test]
+fn an_sql_only_counter_that_is_never_idle_notices_a_subscription_within_16_ms() {
+    let server = Server::with_clock("max_logical_replication_workers = 0");
+    let (mut owner, mut admin) = (server.shop(Edition::Portable), server.connect_as(ADMIN));
+    let mut is_issued = |millisecond: u32| {
+        server.stop_clock((f64::from(millisecond) + 0.5) / 1000.0);
+        let id = owner.try_text("SELECT snowflake_generate()");
+        id.map_err(|error| assert_eq!(error.code().unwrap().code(), "55000")).is_ok()
+    };
+    assert!((0..4).all(&mut is_issued));
+    admin.run(&format!(
+        "CREATE SUBSCRIPTION late CONNECTION '{}' PUBLICATION orders WITH (connect = false);
+         ALTER SUBSCRIPTION late ENABLE",
+        server.conninfo()
+    ));
+    let issued: Vec<_> = (4..40).filter(|&millisecond| is_issued(millisecond)).collect();
+    assert!(issued.iter().all(|&millisecond| millisecond < 20), "{issued:?}");
+}
+
+#[test]
 fn a_publisher_of_another_node_may_bring_older_rows_of_ours() {
     for has_ended in [false, true] {
         let (blue, green) = blue_and_green(Edition::Native);
