@@ -173,6 +173,8 @@ impl Server {
             // The loader itself expands $LIB.
             postgres.env("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1");
             postgres.env("FAKETIME_TIMESTAMP_FILE", self.path("clock"));
+            // Faking a file's times takes a semaphore, which a killed backend would keep for ever.
+            postgres.env("NO_FAKE_STAT", "1");
             for flag in ["NO_CACHE", "DONT_FAKE_MONOTONIC", "DISABLE_SHM"] {
                 postgres.env(format!("FAKETIME_{flag}"), "1");
             }
