@@ -3,7 +3,8 @@
 //! A database's watermark is a sequence, which some roles may write, and it moves the generators
 //! of the whole server. So it is stored with a seal: its second again, below a keyed hash of that.
 
-use siphasher::sip::SipHasher24;
+// Not the 64-bit hasher: a second user would keep that from being inlined into the UUID mask.
+use siphasher::sip128::SipHasher24;
 
 use super::lease::{explained_until, lease_end, watermark_time};
 use crate::{Shared, UnixMicros};
@@ -19,7 +20,7 @@ impl Secret {
     /// The seal of a stored watermark.
     pub fn seal(self, watermark: i64) -> i64 {
         let second = watermark_time(watermark).seconds();
-        let hash = SipHasher24::new_with_key(&self.0).hash(&second.to_be_bytes());
+        let hash = SipHasher24::new_with_key(&self.0).hash(&second.to_be_bytes()).h1;
         (hash << SECOND_BITS) as i64 & i64::MAX | second
     }
 }
