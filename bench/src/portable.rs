@@ -34,6 +34,9 @@ pub fn run(server: &Server) {
     let mut session = server.portable_database_of("owner", "portable", "public");
     session.run(PASTED);
     session.run("SELECT idmint_define_layout('acme', make_id_layout(epoch => '2020-01-01Z'))");
+    // The session that takes a database's very first ID goes on asking whether it has caught up.
+    session.run("SELECT snowflake_generate()");
+    let mut session = server.connect_as("dbname=portable user=owner");
     // js53 has a ceiling of 128 IDs a millisecond, so in bulk another preset stands in for it.
     let bulk = GENERATORS.map(|generator| generator.replace("js53", "discord"));
     let mut cases = vec!["1", "nextval('plain')", "pasted()"];

@@ -12,7 +12,7 @@ DECLARE
 BEGIN
     -- With the default arguments, the recipe is a constant.
     IF node IS NULL AND _idmint.is_preset(layout, '@preset@') THEN
-        value := pg_catalog.nextval((_idmint.preset('@preset@')).counter);
+        value := _idmint.draw((_idmint.preset('@preset@')).counter);
         IF _idmint.may_keep(value, _idmint.preset('@preset@')) IS NOT TRUE THEN
             value := _idmint.catch_up(_idmint.preset('@preset@'), value);
         END IF;
@@ -20,7 +20,7 @@ BEGIN
     END IF;
 
     recipe := _idmint.known_recipe(layout);
-    value := pg_catalog.nextval(recipe.counter);
+    value := _idmint.draw(recipe.counter);
     IF _idmint.may_keep(value, recipe.first_end, recipe.outside, recipe.ticks_per_s, recipe.tick)
         IS NOT TRUE
     THEN

@@ -48,11 +48,6 @@ BEGIN ATOMIC
     WHERE own.tick_ms = shape.tick_ms;
 END;
 
--- Whether this session has been through _idmint.catch_up, which notices a crash.
-CREATE FUNCTION _idmint.has_caught_up() RETURNS boolean
-STABLE
-RETURN current_setting('idmint_session.caught_up', true) = 'on';
-
 -- A counter's value is kept if its sequence and its time fit the layout, and its tick is the
 -- clock's. One of a later tick may have been put there by a dump. The steps take single fields,
 -- which PL/pgSQL hands over faster than a row.
@@ -62,8 +57,7 @@ CREATE FUNCTION _idmint.may_keep(
 VOLATILE
 RETURN (value - first_end) & outside = 0
     AND to_timestamp((_idmint.tick_in(value) - 1)::float8 / ticks_per_s)
-    = date_bin(tick, clock_timestamp(), timestamptz 'epoch')
-    AND _idmint.has_caught_up();
+    = date_bin(tick, clock_timestamp(), timestamptz 'epoch');
 
 CREATE FUNCTION _idmint.id_of(
     value bigint, first_end bigint, time_shift integer, sequence_shift integer, placed_node bigint

@@ -33,6 +33,11 @@ BEGIN
 END
 $$;
 
+-- Whether this session has been through _idmint.catch_up, which notices a crash.
+CREATE FUNCTION _idmint.has_caught_up() RETURNS boolean
+STABLE
+RETURN current_setting('idmint_session.caught_up', true) = 'on';
+
 -- Whether a counter has just been in use, so that the search for traces can wait. That search is
 -- most of the cost of a tick, and a busy counter of milliseconds makes it in every 16th. A crash
 -- has ended all sessions, and a dump or a refusal leaves a gap.
@@ -58,7 +63,7 @@ BEGIN
     IF now IS NULL THEN
         RETURN NULL;
     ELSIF _idmint.tick_in(value) >= now AND now >= recipe.first_end THEN
-        -- The session is new, or the counter leads the clock. Neither needs the lock.
+        -- The counter leads the clock, which needs no lock.
         is_trusted := _idmint.is_settled(may_be_idle => true)
             AND _idmint.is_open(value, recipe.counter, recipe.first_end, recipe.outside);
     END IF;

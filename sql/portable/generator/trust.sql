@@ -75,6 +75,17 @@ BEGIN
 END
 $$;
 
+-- The same, when the caller was planned. That is why it is marked IMMUTABLE.
+CREATE FUNCTION _idmint.was_settled() RETURNS boolean
+IMMUTABLE
+RETURN _idmint.is_settled(may_be_idle => true);
+
+-- A counter's next value, or NULL until the session knows that no crash has come before it. Mostly
+-- it has learnt that in planning, and only the nextval is left.
+CREATE FUNCTION _idmint.draw(counter regclass) RETURNS bigint
+VOLATILE
+RETURN nextval(CASE WHEN _idmint.was_settled() OR _idmint.has_caught_up() THEN counter END);
+
 -- Gives up the ticks that a burst may have used before a crash or a dump took their record away.
 CREATE FUNCTION _idmint.skip_lost_ticks() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
