@@ -92,14 +92,12 @@ $$;
 
 -- The objects that use an object, or one of its columns. A view stands in place of its rule.
 CREATE FUNCTION _idmint.users_of(used_class regclass, used oid, part integer)
-RETURNS SETOF _idmint.dependent
+RETURNS TABLE (class regclass, object oid)
 STABLE ROWS 2 SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT
         CASE WHEN viewed.rel IS NULL THEN dep.classid::regclass ELSE 'pg_class'::regclass END,
-        coalesce(viewed.rel, dep.objid),
-        _idmint.host_of(dep.classid, dep.objid),
-        0
+        coalesce(viewed.rel, dep.objid)
     FROM pg_depend AS dep
     LEFT JOIN LATERAL (
         SELECT rul.ev_class
@@ -114,10 +112,10 @@ END;
 
 -- The objects that use the narrow ones among these columns, with the table of each such column.
 CREATE FUNCTION _idmint.users_of_narrow(columns _idmint.column_list)
-RETURNS TABLE (rel regclass, class regclass, object oid, host regclass)
+RETURNS TABLE (rel regclass, class regclass, object oid)
 STABLE
 BEGIN ATOMIC
-    SELECT col.rel, used_by.class, used_by.object, used_by.host
+    SELECT col.rel, used_by.class, used_by.object
     FROM unnest(columns) AS col
     CROSS JOIN _idmint.users_of('pg_class', col.rel, col.attnum) AS used_by
     WHERE col.narrow;
@@ -146,8 +144,8 @@ END;
 CREATE FUNCTION _idmint.dependents(columns _idmint.column_list) RETURNS SETOF _idmint.dependent
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-    WITH RECURSIVE found (class, object, host, level) AS (
-        SELECT direct.class, direct.object, direct.host, 1
+    WITH RECURSIVE found (class, object, level) AS (
+        SELECT direct.class, direct.object, 1
         FROM _idmint.users_of_narrow(columns) AS direct
         WHERE direct.class <> ALL ('{pg_constraint, pg_statistic_ext, pg_attrdef}'::regclass[])
             AND (
@@ -159,7 +157,7 @@ BEGIN ATOMIC
                 )
             )
         UNION
-        SELECT above.class, above.object, above.host, found.level + 1
+        SELECT above.class, above.object, found.level + 1
         FROM found
         CROSS JOIN _idmint.faces_of_view(found.class, found.object) AS face
         CROSS JOIN _idmint.users_of(face.class, face.object, NULL) AS above
@@ -168,9 +166,9 @@ BEGIN ATOMIC
             AND found.level < 100
     )
 
-    SELECT found.class, found.object, found.host, max(found.level)
+    SELECT found.class, found.object, _idmint.host_of(found.class, found.object), max(found.level)
     FROM found
-    GROUP BY found.class, found.object, found.host;
+    GROUP BY found.class, found.object;
 END;
 
 -- The indexes that use a narrow column.

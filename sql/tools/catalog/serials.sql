@@ -34,6 +34,7 @@ END;
 CREATE FUNCTION _idmint.start_to_cover(
     sequence regclass, counting_start bigint, layout @extschema@.id_layout
 ) RETURNS bigint
+STRICT
 BEGIN ATOMIC
     SELECT greatest(given.highest - given.highest % _idmint.first_day_ends(layout), seq.seqmin)
     FROM pg_sequence AS seq

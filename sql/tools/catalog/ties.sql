@@ -75,11 +75,11 @@ $$;
 CREATE FUNCTION _idmint.tied_to(roots _idmint.table_list) RETURNS SETOF _idmint.dependent
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-    WITH RECURSIVE found (class, object, host, level) AS (
-        SELECT 'pg_class'::regclass, root.rel::oid, root.rel, 0
+    WITH RECURSIVE found (class, object, level) AS (
+        SELECT 'pg_class'::regclass, root.rel::oid, 0
         FROM unnest(roots) AS root (rel)
         UNION
-        SELECT above.class, above.object, above.host, found.level + 1
+        SELECT above.class, above.object, found.level + 1
         FROM found
         CROSS JOIN _idmint.faces_of(found.class, found.object, found.level = 0) AS face
         CROSS JOIN _idmint.users_of(face.class, face.object, NULL) AS above
@@ -88,8 +88,9 @@ BEGIN ATOMIC
             AND found.level < 100
     )
 
-    SELECT found.class, found.object, found.host, max(found.level)
+    SELECT found.class, found.object, host.rel, max(found.level)
     FROM found
+    CROSS JOIN _idmint.host_of(found.class, found.object) AS host (rel)
     WHERE NOT EXISTS (
         SELECT
         FROM pg_constraint AS con
@@ -99,8 +100,8 @@ BEGIN ATOMIC
         FROM pg_sequence AS seq
         WHERE ('pg_class'::regclass, seq.seqrelid) = (found.class, found.object)
     )
-    GROUP BY found.class, found.object, found.host
-    HAVING (found.host = ANY (roots) AND _idmint.is_built_in(found.class, found.object))
+    GROUP BY found.class, found.object, host.rel
+    HAVING (host.rel = ANY (roots) AND _idmint.is_built_in(found.class, found.object))
         IS NOT TRUE;
 END;
 

@@ -36,14 +36,25 @@ BEGIN
 END
 $$;
 
+-- What is refused is refused before any lock is taken. The settings are those of the script.
 CREATE FUNCTION _idmint.convert_lock(
-    tables _idmint.table_list, cols _idmint.name_list, layout @extschema@.id_layout
+    tables _idmint.table_list, cols _idmint.name_list, layout @extschema@.id_layout, path text
 ) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+SET quote_all_identifiers = off
+SET datestyle = 'ISO'
+SET intervalstyle = 'postgres'
+SET extra_float_digits = 3
+SET jit = off
+AS $$
 DECLARE
     columns constant _idmint.column_list := ARRAY(SELECT _idmint.key_columns(tables, cols));
     dependents constant _idmint.dependent_list := ARRAY(SELECT _idmint.dependents(columns));
 BEGIN
+    PERFORM _idmint.refuse_conversion(tables, cols, columns, dependents, layout, path);
+    PERFORM _idmint.old_values(given.tbl, given.col, layout, path)
+    FROM unnest(tables, cols) AS given (tbl, col);
     -- A generator that refuses must do so now, and not in the next INSERT.
     PERFORM _idmint.next_id(layout);
     PERFORM _idmint.lock_all(_idmint.relations_to_lock(tables, columns, dependents));

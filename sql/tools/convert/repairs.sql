@@ -112,11 +112,12 @@ STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT repair.statement
     FROM (
-        SELECT DISTINCT direct.class, direct.object, direct.host
+        SELECT DISTINCT direct.class, direct.object
         FROM _idmint.users_of_narrow(columns) AS direct
         WHERE direct.class = 'pg_statistic_ext'::regclass
     ) AS stx
-    CROSS JOIN _idmint.rebuild(stx.class, stx.object, stx.host) AS rebuilt
+    CROSS JOIN _idmint.rebuild(stx.class, stx.object, _idmint.host_of(stx.class, stx.object))
+        AS rebuilt
     CROSS JOIN unnest(rebuilt.details) AS repair (statement)
     ORDER BY repair.statement COLLATE "C";
 END;

@@ -17,11 +17,11 @@ BEGIN
         RETURN;
     END IF;
 
-    -- What is refused is refused before any lock is taken.
+    IF NOT dry_run THEN
+        PERFORM _idmint.convert_lock(tables, cols, layout, path);
+    END IF;
     script := _idmint.convert_script(tables, cols, layout, path);
     IF NOT dry_run THEN
-        PERFORM _idmint.convert_lock(tables, cols, layout);
-        script := _idmint.convert_script(tables, cols, layout, path);
         FOREACH line IN ARRAY script.statements LOOP
             EXECUTE line;
         END LOOP;

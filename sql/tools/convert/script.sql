@@ -119,6 +119,6 @@ CREATE FUNCTION _idmint.convert_begin(
     layout @extschema@.id_layout, path text, fingerprint text, fragile text
 ) RETURNS void
 BEGIN ATOMIC
-    SELECT _idmint.convert_lock(tables, cols, layout);
+    SELECT _idmint.convert_lock(tables, cols, layout, path);
     SELECT _idmint.refuse_changed_script(tables, cols, layout, path, fingerprint, fragile);
 END;

@@ -44,12 +44,12 @@ CREATE FUNCTION _idmint.shared_foreign_keys(columns _idmint.column_list)
 RETURNS SETOF _idmint.dependent
 STABLE
 BEGIN ATOMIC
-    SELECT direct.class, direct.object, direct.host, 0
+    SELECT direct.class, direct.object, con.conrelid::regclass, 0
     FROM _idmint.users_of_narrow(columns) AS direct
     JOIN pg_constraint AS con ON (con.tableoid, con.oid) = (direct.class, direct.object)
     WHERE con.contype = 'f'
         AND con.conparentid = 0
-    GROUP BY direct.class, direct.object, direct.host
+    GROUP BY direct.class, direct.object, con.conrelid
     HAVING count(DISTINCT direct.rel) > 1;
 END;
 

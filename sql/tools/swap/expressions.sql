@@ -5,38 +5,41 @@
 
 -- A query that has the expressions of an object in it, or NULL if it has none.
 CREATE FUNCTION _idmint.query_of(class regclass, object oid, host regclass) RETURNS text
-STABLE SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-    SELECT rtrim(pg_get_viewdef(host), ';')
-    WHERE class = 'pg_class'::regclass
-        AND object = host
-
-    UNION ALL
-    SELECT format('SELECT %s FROM %s', own.expressions, host)
-    FROM (
+STABLE LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    expressions text;
+BEGIN
+    IF class = 'pg_class'::regclass AND object = host THEN
+        RETURN rtrim(pg_get_viewdef(host), ';');
+    ELSIF class = 'pg_trigger'::regclass THEN
+        RETURN (
+            SELECT format(
+                'SELECT %s FROM %s AS old, %2$s AS new',
+                substring(pg_get_triggerdef(trg.oid), ' WHEN (.*) EXECUTE FUNCTION '), host
+            )
+            FROM pg_trigger AS trg
+            WHERE trg.oid = object
+                AND trg.tgqual IS NOT NULL
+        );
+    ELSIF class = 'pg_policy'::regclass THEN
         SELECT concat_ws(', ', pg_get_expr(pol.polqual, host), pg_get_expr(pol.polwithcheck, host))
+        INTO expressions
         FROM pg_policy AS pol
-        WHERE (pol.tableoid, pol.oid) = (class, object)
-        UNION ALL
+        WHERE pol.oid = object;
+    ELSIF class = 'pg_constraint'::regclass THEN
         SELECT pg_get_expr(con.conbin, host)
+        INTO expressions
         FROM pg_constraint AS con
-        WHERE (con.tableoid, con.oid) = (class, object)
-        UNION ALL
+        WHERE con.oid = object;
+    ELSIF class = 'pg_class'::regclass THEN
         SELECT concat_ws(', ', pg_get_expr(ind.indexprs, host), pg_get_expr(ind.indpred, host))
+        INTO expressions
         FROM pg_index AS ind
-        WHERE ('pg_class'::regclass, ind.indexrelid) = (class, object)
-    ) AS own (expressions)
-    WHERE own.expressions <> ''
-
-    UNION ALL
-    SELECT format(
-        'SELECT %s FROM %s AS old, %2$s AS new',
-        substring(pg_get_triggerdef(trg.oid), ' WHEN (.*) EXECUTE FUNCTION '), host
-    )
-    FROM pg_trigger AS trg
-    WHERE (trg.tableoid, trg.oid) = (class, object)
-        AND trg.tgqual IS NOT NULL;
-END;
+        WHERE ind.indexrelid = object;
+    END IF;
+    RETURN CASE WHEN expressions <> '' THEN format('SELECT %s FROM %s', expressions, host) END;
+END
+$$;
 
 -- A query for all the columns of a table, with some of them cast to their new type.
 CREATE FUNCTION _idmint.widened_query(tbl regclass, widened _idmint.attnum_list) RETURNS text
@@ -175,15 +178,16 @@ DECLARE
     fault text;
 BEGIN
     FOR tried IN
-        SELECT objects.class, objects.object, objects.host, own.query
+        SELECT objects.class, objects.object, host.rel AS host, own.query
         FROM (
-            SELECT built.class, built.object, built.host
+            SELECT built.class, built.object
             FROM unnest(dependents) AS built
             UNION
-            SELECT direct.class, direct.object, direct.host
+            SELECT direct.class, direct.object
             FROM _idmint.users_of_narrow(columns) AS direct
         ) AS objects
-        CROSS JOIN _idmint.query_of(objects.class, objects.object, objects.host) AS own (query)
+        CROSS JOIN _idmint.host_of(objects.class, objects.object) AS host (rel)
+        CROSS JOIN _idmint.query_of(objects.class, objects.object, host.rel) AS own (query)
         WHERE own.query IS NOT NULL
     LOOP
         fault := _idmint.type_fault(
