@@ -179,8 +179,8 @@ BEGIN ATOMIC
             current_database()
         )
     FROM times
-    WHERE times.is_served
-        AND NOT _idmint.is_preloaded();
+    -- The CASE spares a database that has no such column the reading of all settings.
+    WHERE CASE WHEN times.is_served THEN NOT _idmint.is_preloaded() END;
 END;
 
 CREATE FUNCTION _idmint.check_edition() RETURNS SETOF _idmint.problem
