@@ -9,16 +9,18 @@ use crate::{median, row, time};
 
 const PLANS: usize = 300;
 
-/// Commands that the event trigger is called for, and has no business with.
-const COMMANDS: [(&str, &str); 5] = [
+/// Commands that the event trigger is called for. It dismisses the first four by their form, and
+/// has to look the last two up in the catalog.
+const COMMANDS: [(&str, &str); 6] = [
     ("creating a table", "CREATE TABLE new (id bigint PRIMARY KEY, note text)"),
     ("adding a column", "ALTER TABLE other ADD note text"),
-    ("setting a default", "ALTER TABLE other ALTER n SET DEFAULT 1"),
-    ("replacing an SQL function", "CREATE OR REPLACE FUNCTION one() RETURNS integer RETURN 1"),
+    ("setting a constant default", "ALTER TABLE other ALTER n SET DEFAULT 1"),
     (
-        "replacing a PL/pgSQL one",
+        "replacing a PL/pgSQL function",
         "CREATE OR REPLACE FUNCTION two() RETURNS integer LANGUAGE plpgsql AS 'BEGIN RETURN 2; END'",
     ),
+    ("making a call the default", "ALTER TABLE other ALTER id SET DEFAULT pg_backend_pid()"),
+    ("replacing an SQL function", "CREATE OR REPLACE FUNCTION one() RETURNS integer RETURN 1"),
 ];
 
 pub fn run(server: &Server) {

@@ -10,6 +10,9 @@ const MODE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
 
 /// A table, its partitions or children, and theirs. None of them is locked.
 pub fn family(table: Oid) -> Vec<Oid> {
+    if class_of(table).is_some_and(|class| !class.relhassubclass) {
+        return vec![table];
+    }
     // SAFETY: a catalog lookup that returns a list of OIDs.
     unsafe { oids(pg_sys::find_all_inheritors(table, pg_sys::NoLock as _, std::ptr::null_mut())) }
 }

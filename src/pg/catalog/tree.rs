@@ -22,7 +22,7 @@ tagged!(
     RangeTblRef T_RangeTblRef, RelabelType T_RelabelType, RowCompareExpr T_RowCompareExpr,
     AlterFunctionStmt T_AlterFunctionStmt, AlterTableStmt T_AlterTableStmt, ColumnDef T_ColumnDef,
     CreateFunctionStmt T_CreateFunctionStmt, CreateStmt T_CreateStmt, EventTriggerData T_EventTriggerData,
-    SupportRequestSelectivity T_SupportRequestSelectivity,
+    SupportRequestSelectivity T_SupportRequestSelectivity, TypeCast T_TypeCast,
     ScalarArrayOpExpr T_ScalarArrayOpExpr, SupportRequestSimplify T_SupportRequestSimplify, Var T_Var,
 );
 

@@ -59,10 +59,20 @@ unsafe fn sets_expression(step: &pg_sys::AlterTableCmd) -> bool {
     match step.subtype {
         // SAFETY: this step has the column's definition.
         AlterTableType::AT_AddColumn => unsafe { is_generated(step.def) },
-        AlterTableType::AT_ColumnDefault => !step.def.is_null(),
+        // SAFETY: this step has the default, or null if it drops that.
+        AlterTableType::AT_ColumnDefault => unsafe { may_make_ids(step.def) },
         #[cfg(not(any(feature = "pg14", feature = "pg15", feature = "pg16")))]
         AlterTableType::AT_SetExpression => true,
         _ => false,
+    }
+}
+
+/// A constant does not, with or without a cast.
+unsafe fn may_make_ids(default: *mut Node) -> bool {
+    // SAFETY: the caller passes a live node or null, and a cast has an argument.
+    unsafe {
+        let value = node_as::<pg_sys::TypeCast>(default).map_or(default, |cast| cast.arg);
+        value.as_ref().is_some_and(|value| value.type_ != pg_sys::NodeTag::T_A_Const)
     }
 }
 
