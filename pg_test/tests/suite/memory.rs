@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use pg_test::{Server, Session, output};
+use pg_test::{Server, Session, create_twins, everyday_queries, project};
 
 use crate::time_plans::SETTINGS;
 
@@ -98,6 +98,36 @@ fn each_partition_gets_only_its_own_values_of_a_long_list() {
     assert!((333..400).contains(&scans) && !plan.contains("Rows Removed"), "{scans}");
 }
 
+/// The kilobytes that a session may add to what it has, from plenty down to next to none.
+fn rooms() -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(12_000), |&room| (room > 50).then_some(room * 3 / 4))
+}
+
+/// A statement that leaves its session only this `room`.
+fn cap(room: u64) -> String {
+    format!(
+        "COPY (SELECT WHERE false) TO PROGRAM $$prlimit --pid $PPID \
+         --data=$(awk '/VmData/ {{ print ($2 + {room}) * 1024 }}' /proc/$PPID/status)$$"
+    )
+}
+
+/// Runs each query in a new session under each cap, and counts those that run out of memory.
+fn failures_under_caps(server: &Server, queries: &[String]) -> usize {
+    let mut failures = 0;
+    for room in rooms() {
+        for query in queries {
+            let mut session = server.connect();
+            session.run(&cap(room));
+            let Err(error) = session.try_text(&format!("BEGIN; {query}")) else { continue };
+            // A backend that crashes sends no error.
+            let code = error.code().unwrap_or_else(|| panic!("{room} kB: {query:.200}"));
+            failures += usize::from(code.code() == "53200");
+        }
+    }
+    assert!(!server.log().contains("terminat"));
+    failures
+}
+
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "skipped: this needs prlimit")]
 fn under_a_shrinking_cap_queries_fail_and_the_server_goes_on() {
@@ -114,20 +144,49 @@ fn under_a_shrinking_cap_queries_fail_and_the_server_goes_on() {
     ];
     queries.extend(crate::differential::statements(&mut bystander, 12));
 
-    let mut failures = 0;
-    for room in std::iter::successors(Some(12_000), |&room| (room > 50).then_some(room * 3 / 4)) {
-        for query in &queries {
-            let mut session = server.connect();
-            let pid = session.text("SELECT pg_backend_pid()");
-            let cap = format!("--data={}", (kilobytes(&pid, "VmData:") + room) * 1024);
-            output(server.owner_command("/usr/bin/prlimit").args([&cap, "--pid", &pid]));
-            let error = session.try_text(&format!("BEGIN; {query}")).err();
-            failures += u32::from(
-                error.is_some_and(|error| error.code().is_some_and(|code| code.code() == "53200")),
-            );
-            assert!(!server.log().contains("terminat"), "{room} kB: {query:.200}");
-        }
-    }
+    let failures = failures_under_caps(&server, &queries);
     bystander.run("SELECT");
     assert!(failures > 30, "{failures}");
+}
+
+#[test]
+#[ignore = "long; run it with make soak"]
+fn soak_time_queries_under_a_shrinking_cap() {
+    let server = Server::start(SETTINGS);
+    let mut bystander = server.connect();
+    let random = crate::differential::statements(&mut bystander, 100);
+    let mut failures = failures_under_caps(&server, &random);
+
+    let everyday = everyday_queries().into_iter();
+    let everyday: Vec<_> =
+        everyday.map(|(_, query)| format!("SET search_path = keyed, public; {query}")).collect();
+    for (key, weekly) in [("bigint", true), ("uuid", false)] {
+        create_twins(&mut bystander, 2000, key, "timestamptz", weekly);
+        failures += failures_under_caps(&server, &everyday);
+    }
+    println!("{failures} statements ran out of memory");
+    assert!(failures > 500, "{failures}");
+}
+
+/// These files call nearly every function, with good input and bad.
+#[test]
+#[ignore = "long; run it with make soak"]
+fn soak_the_regression_files_under_a_shrinking_cap() {
+    let server = Server::start("");
+    let mut bystander = server.connect();
+    server.database_of("owner", "installed");
+    let mut failures = 0;
+    for file in fs::read_dir(project("pg_test/sql")).unwrap().map(|entry| entry.unwrap().path()) {
+        for room in rooms() {
+            bystander.run("CREATE DATABASE capped TEMPLATE installed");
+            let mut psql = server.command("psql");
+            psql.args(["-X", "-d", "capped", "-c", &cap(room), "-f"]).arg(&file);
+            let errors = String::from_utf8(psql.output().unwrap().stderr).unwrap();
+            failures += errors.matches("out of memory").count() + errors.matches("53200").count();
+            assert!(!server.log().contains("terminat"), "{room} kB: {}", file.display());
+            bystander.run("DROP DATABASE capped");
+        }
+    }
+    println!("{failures} statements ran out of memory");
+    assert!(failures > 500, "{failures}");
 }
