@@ -239,7 +239,7 @@ fn a_burst_that_a_crash_made_the_counters_forget_does_not_come_again() {
     let mut server =
         Server::with_clock("wal_writer_delay = 10s\nautovacuum = off\nbgwriter_lru_maxpages = 0");
     server.shop(Edition::Portable);
-    for (second, layout) in [(0, "sonyflake"), (10, "{\"tick_ms\": 1000}")] {
+    for (second, layout) in [(0, "sonyflake"), (10, "{\"tick_ms\": 1000}"), (20, "twitter")] {
         // The clock stands still, as if the server were back at once.
         server.stop_clock(second);
         let mut owner = server.connect_as(OWNER);
