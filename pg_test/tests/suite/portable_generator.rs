@@ -73,7 +73,7 @@ fn a_session_that_stalls_before_it_sets_the_counter_causes_no_repeat() {
              SELECT setval(counter, value);
          END",
     );
-    for name in ["catch_up", "open_next"] {
+    for name in ["search_and_open", "open_next"] {
         let definition =
             owner.text(&format!("SELECT pg_get_functiondef('_idmint.{name}'::regproc)"));
         let set = "setval(recipe.counter";
@@ -122,6 +122,26 @@ fn a_counter_that_runs_over_while_the_clock_is_behind_goes_on_from_its_mark() {
     owner.run("SELECT setval('_idmint.counter_1', last_value | (1048525::bigint << 43)) FROM _idmint.mark_1");
     ledger.record([owner.ints(take)]);
     assert!(owner.holds("last_value >> 43 < 100 FROM _idmint.counter_1"));
+}
+
+#[test]
+fn a_counter_that_is_in_step_with_the_clock_goes_on_from_its_mark_too() {
+    let server = Server::with_clock("");
+    server.stop_clock(0);
+    let mut owner = server.shop(Edition::Portable);
+    owner.run("SELECT idmint_advance(now())");
+    let mut millis_at = |second: f64, first: &str| {
+        server.stop_clock(second);
+        owner.text(&format!(
+            "{first}; SELECT to_char(snowflake_timestamp(snowflake_generate()), 'SS.MS')"
+        ))
+    };
+    assert_eq!(millis_at(10.0015, ""), "10.001");
+    assert_eq!(millis_at(10.0025, ""), "10.002");
+    // This is what a caller leaves who is cancelled while it opens a later tick.
+    let raise_mark =
+        "DO $$BEGIN PERFORM setval('_idmint.mark_1', last_value + 5) FROM _idmint.mark_1; END$$";
+    assert_eq!(millis_at(10.0035, raise_mark), "10.008");
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn every_open_function_that_builds_sql_has_been_reviewed() {
 
 /// These keep the caller's search path, and qualify every name. The traps test that they do.
 const WITH_THE_CALLER_S_PATH: &str = "convert_keys idmint_backfill next_transaction";
-const GENERATORS: &str = "is_settled lock_counter snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
+const GENERATORS: &str = "catch_up is_settled lock_counter snowflake_generate snowflake_nextval sonyflake_generate sonyflake_nextval";
 
 fn a_quoted_body_never_names_the_extension_s_schema_and_fixes_its_path(edition: Edition) {
     let server = Server::start("");

@@ -33,27 +33,17 @@ BEGIN
 END
 $$;
 
--- Whether this session has been through _idmint.catch_up, which notices a crash.
+-- Whether this session has been through _idmint.search_and_open, which notices a crash.
 CREATE FUNCTION _idmint.has_caught_up() RETURNS boolean
 STABLE
 RETURN current_setting('idmint_session.caught_up', true) = 'on';
 
--- Whether a counter has just been in use, so that the search for traces can wait. That search is
--- most of the cost of a tick, and a busy counter of milliseconds makes it in every 16th. A crash
--- has ended all sessions, and a dump or a refusal leaves a gap.
-CREATE FUNCTION _idmint.is_in_step(now bigint, last bigint, value bigint, tick_ms bigint)
-RETURNS boolean
-STABLE
-RETURN _idmint.tick_in(value) = last
-    AND (now = last OR (now = last + 1 AND tick_ms = 1 AND now % 16 <> 0))
-    AND _idmint.has_caught_up();
-
--- Takes a value that the caller may keep, of a new tick if need be. value is one that the caller
--- has drawn, or NULL.
+-- Looks for the traces of a crash, a dump or a subscription. Then it takes a value that the caller
+-- may keep, of a new tick if need be. value is one that the caller has drawn, or NULL.
 --
 -- The counter and its mark are always read before _idmint.is_settled is asked. So that shows any
 -- dump that has changed them.
-CREATE FUNCTION _idmint.catch_up(recipe _idmint.recipe, value bigint) RETURNS bigint
+CREATE FUNCTION _idmint.search_and_open(recipe _idmint.recipe, value bigint) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     now bigint := _idmint.clock_tick(recipe.ticks_per_s);
@@ -74,10 +64,7 @@ BEGIN
             now := _idmint.clock_tick(recipe.ticks_per_s);
             value := nextval(recipe.counter);
             last := greatest(_idmint.tick_in(value), pg_sequence_last_value(recipe.mark));
-            is_trusted := _idmint.is_in_step(now, last, value, (recipe.shape).tick_ms);
-            IF is_trusted IS NOT TRUE THEN
-                is_trusted := _idmint.is_settled(now - last NOT BETWEEN 0 AND recipe.ticks_per_s);
-            END IF;
+            is_trusted := _idmint.is_settled(now - last NOT BETWEEN 0 AND recipe.ticks_per_s);
 
             IF NOT is_trusted THEN
                 NULL;
@@ -100,10 +87,61 @@ BEGIN
 
     IF NOT is_trusted THEN
         PERFORM _idmint.settle();
-        RETURN _idmint.catch_up(recipe, NULL);
+        RETURN _idmint.search_and_open(recipe, NULL);
     ELSIF _idmint.has_caught_up() IS NOT TRUE THEN
         PERFORM set_config('idmint_session.caught_up', 'on', false);
     END IF;
     RETURN value;
+END
+$$;
+
+-- Whether a counter of milliseconds was in use in the last one. That search is most of the cost of
+-- a tick, so such a counter makes it only in every 16th. A dump or a refusal leaves a gap, and
+-- after a crash no value is drawn.
+CREATE FUNCTION _idmint.is_in_step(
+    value bigint, now bigint, ticks_per_s double precision, first_end bigint, last_end bigint
+) RETURNS boolean
+IMMUTABLE
+RETURN ticks_per_s = 1000
+    AND _idmint.tick_in(value) = now - 1
+    AND now % 16 <> 0
+    AND now BETWEEN first_end AND last_end;
+
+-- Given a value that was drawn under the lock, one of the tick now. That is opened, unless another
+-- caller was first. NULL if anything else has happened.
+CREATE FUNCTION _idmint.step(
+    value bigint, now bigint, counter regclass, mark regclass, first_end bigint, outside bigint
+) RETURNS bigint
+VOLATILE
+RETURN CASE now - _idmint.tick_in(value)
+    WHEN 1 THEN
+        CASE WHEN pg_sequence_last_value(mark) < now THEN setval(counter, setval(mark, now)) END
+    WHEN 0 THEN
+        CASE WHEN (value - first_end) & outside = 0 THEN value END
+END;
+
+-- A value that the caller may keep, in place of the one that it has drawn. A SET clause would cost
+-- each tick, so every name is qualified.
+CREATE FUNCTION _idmint.catch_up(recipe _idmint.recipe, value bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    now constant bigint := _idmint.clock_tick(recipe.ticks_per_s);
+BEGIN
+    IF _idmint.is_in_step(value, now, recipe.ticks_per_s, recipe.first_end, recipe.last_end) THEN
+        BEGIN
+            -- See _idmint.lock_counter.
+            LOCK TABLE _idmint.lock_1 IN SHARE UPDATE EXCLUSIVE MODE;
+            value := pg_catalog.nextval(recipe.counter);
+            value := _idmint.step(
+                value, now, recipe.counter, recipe.mark, recipe.first_end, recipe.outside
+            );
+            RAISE SQLSTATE 'IDM01';
+        EXCEPTION WHEN SQLSTATE 'IDM01' THEN
+            IF value IS NOT NULL THEN
+                RETURN value;
+            END IF;
+        END;
+    END IF;
+    RETURN _idmint.search_and_open(recipe, value);
 END
 $$;
