@@ -5,20 +5,22 @@ CREATE FUNCTION _idmint.read_ids(
     filled _idmint.filled_column, OUT ahead interval, OUT unread text, OUT hint text
 )
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    seen record;
 BEGIN
-    SELECT
-        date_trunc('second', found.newest - clock_timestamp() + interval '1 s'),
-        CASE found.unread
+    SELECT * INTO seen FROM _idmint.ids_ahead(filled.tbl, filled.attnum, filled.layout);
+    ahead := date_trunc('second', seen.newest - clock_timestamp() + interval '1 s');
+    IF seen.unread IS NOT NULL THEN
+        unread := CASE seen.unread
             WHEN 'locked' THEN 'The table is locked.'
             WHEN 'crowded' THEN 'Too many IDs of other nodes are ahead of the clock.'
             WHEN 'unindexed' THEN 'The table is large, and no index starts with this column.'
-        END,
-        CASE found.unread
+        END;
+        hint := CASE seen.unread
             WHEN 'unindexed' THEN 'Add such an index, or run idmint_advance() after each restore.'
             ELSE 'Check again later.'
-        END
-    INTO ahead, unread, hint
-    FROM _idmint.ids_ahead(filled.tbl, filled.attnum, filled.layout) AS found;
+        END;
+    END IF;
 EXCEPTION WHEN others THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
     unread := format('Reading it failed: %s.', sqlerrm);

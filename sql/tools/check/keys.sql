@@ -24,7 +24,8 @@ BEGIN ATOMIC
     SELECT dep.refobjid, def.adrelid, def.adnum
     FROM pg_attrdef AS def
     JOIN pg_depend AS dep ON (dep.classid, dep.objid) = (def.tableoid, def.oid)
-    WHERE dep.refclassid = 'pg_class'::regclass;
+    WHERE dep.refclassid = 'pg_class'::regclass
+        AND dep.deptype = 'n';
 END;
 
 -- How far each such column has come, and where it ends; or why that cannot be read.
@@ -56,7 +57,13 @@ BEGIN ATOMIC
         FROM _idmint.counting_sequences() AS used
         JOIN pg_sequence AS seq ON seq.seqrelid = used.sequence
         JOIN pg_class AS rel ON rel.oid = seq.seqrelid
-        JOIN pg_attribute AS att ON (att.attrelid, att.attnum) = (used.tbl, used.attnum)
+        -- The LIMIT keeps the planner from reading every column in the database.
+        CROSS JOIN LATERAL (
+            SELECT own.attrelid, own.attname, own.attnum, own.attlen, own.attinhcount
+            FROM pg_attribute AS own
+            WHERE (own.attrelid, own.attnum) = (used.tbl, used.attnum)
+            LIMIT 1
+        ) AS att
         WHERE (rel.relpersistence = 'p' OR (rel.relpersistence = 'u' AND NOT pg_is_in_recovery()))
             AND (seq.seqincrement > 0 OR seq.seqmin < 0)
             AND att.attinhcount = 0

@@ -76,6 +76,6 @@ BEGIN ATOMIC
             UNION ALL
             SELECT def.adrelid
             FROM pg_attrdef AS def
-            WHERE def.adbin::text ~ '[{]VAR '
+            WHERE strpos(def.adbin::text, '{VAR ') > 0
         ));
 END;
