@@ -95,9 +95,9 @@ BEGIN
 END
 $$;
 
--- Whether a counter of milliseconds was in use in the last one. That search is most of the cost of
--- a tick, so such a counter makes it only in every 16th. A dump or a refusal leaves a gap, and
--- after a crash no value is drawn.
+-- Whether a counter of milliseconds was in use in the last one. The search for traces is most of
+-- the cost of a tick, so such a counter makes it only in every 16th. A dump or a refusal leaves a
+-- gap, and after a crash no value is drawn.
 CREATE FUNCTION _idmint.is_in_step(
     value bigint, now bigint, ticks_per_s double precision, first_end bigint, last_end bigint
 ) RETURNS boolean
