@@ -26,6 +26,8 @@ pub enum Error {
     OutOfRange { what: &'static str, value: i64, range: RangeInclusive<i64> },
     /// A time that `holder` cannot hold.
     TimeOutOfRange { time: UnixMicros, range: Range<UnixMicros>, holder: &'static str },
+    /// A time to import that is before the layout's `epoch`, or in the future.
+    NotInThePast { time: UnixMicros, epoch: UnixMicros },
     /// The next ID would be of a time that the layout cannot hold.
     ClockOutOfRange { time: UnixMicros, range: Range<UnixMicros>, layout: Layout },
     /// The clock has fallen further below its highest reading than is allowed.

@@ -7,6 +7,7 @@
 mod calendar;
 mod error;
 mod generator;
+mod import;
 mod kinds;
 mod sort_keys;
 pub mod text;
@@ -15,6 +16,7 @@ mod time;
 pub use calendar::{Calendar, Interval, Limit, Zone};
 pub use error::{Error, Result, printable};
 pub use generator::*;
+pub use import::{Column, Import, Ticks};
 pub use kinds::*;
 pub use sort_keys::{ObjectIdKeys, TypeIdKeys};
 pub use time::{Comparison, UnixMicros};

@@ -38,17 +38,13 @@ fn time_is_served(table: Oid, column: i16) -> Option<bool> {
     pg::is_served(table, column)
 }
 
-fn highest_key(table: Oid, Name(column): Name, low: i64, high: i64) -> Option<i64> {
-    pg::highest_key(table, column, low, high)
-}
-
-fn cursor_query(Name(cursor): Name) -> Option<Vec<u8>> {
-    pg::cursor_query(cursor)
+fn idmint_id_at(table: Oid, Name(column): Name, at: UnixMicros) -> i64 {
+    pg::id_at(table, column, at)
 }
 
 fn run_as_owner(table: Oid, Whole(statement): Whole) -> Option<Vec<u8>> {
     pg::run_as_owner(table, statement)
 }
 
-export!(default_layout, other_layout, time_is_served, highest_key, cursor_query, run_as_owner);
+export!(default_layout, other_layout, time_is_served, idmint_id_at, run_as_owner);
 export!(flake_next_after, objectid_at, batch_size, remember);

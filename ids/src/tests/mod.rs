@@ -2,6 +2,7 @@
 
 mod calendar;
 mod flake;
+mod import;
 mod layout;
 mod mint;
 mod node;

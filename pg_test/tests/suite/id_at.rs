@@ -72,14 +72,60 @@ fn a_search_that_was_made_before_follows_names_and_rights(edition: Edition) {
     assert_eq!(owner.ints(&import(r#""Old one""#))[0], first[9] + 1);
     assert_eq!(owner.ints(&import("t")), first);
 
-    owner.run(r#"REVOKE SELECT ON "Old one" FROM owner"#);
-    owner.refused(r#"SELECT _idmint.highest_key('"Old one"', 'id', 0, 1)"#, "42501");
+    owner.run(&format!("BEGIN; {}; REVOKE SELECT ON t FROM owner", import("t")));
+    owner.refused(&format!("SELECT idmint_id_at('t', 'id', {NOON})"), "42501");
+}
+
+fn what_a_transaction_has_learnt_follows_its_own_changes(edition: Edition) {
+    let (server, mut owner) = shop(edition);
+    let next = |table| format!("SELECT idmint_id_at('{table}', 'id', {NOON})");
+    let locks = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'";
+    owner.run(&format!("BEGIN; SAVEPOINT first; {}; ROLLBACK TO first", next("t")));
+    assert_eq!(owner.int(locks), 0);
+    let id = owner.int(&next("t"));
+    assert_eq!(owner.int(locks), 1, "it takes its turn again");
+
+    owner.run(&format!(
+        "ALTER TABLE t RENAME TO moved; CREATE TABLE t AS SELECT {id} + 50 AS id;
+         INSERT INTO moved VALUES ({id} + 5)"
+    ));
+    assert_eq!(owner.int(&next("moved")), id + 6);
+    owner.run("ALTER TABLE moved RENAME TO again");
+    assert_eq!(owner.int(&next("again")), id + 7);
+    owner.run("COMMIT; CREATE SCHEMA archive; ALTER TABLE again SET SCHEMA archive");
+
+    // This takes no lock on the table.
+    owner.run(&format!("BEGIN; {}", next("archive.again")));
+    server.connect_as(OWNER).run(&format!(
+        "ALTER SCHEMA archive RENAME TO attic;
+         CREATE SCHEMA archive; CREATE TABLE archive.again AS SELECT {id} + 50 AS id"
+    ));
+    owner.run("LOCK t");
+    assert_eq!(owner.int(&next("attic.again")), id + 7);
+}
+
+#[test]
+fn both_editions_choose_the_same_ids() {
+    let import = format!(
+        "CREATE TABLE few (id bigint PRIMARY KEY DEFAULT snowflake_generate(make_id_layout(node_bits => 20, sequence_bits => 2)));
+         CREATE TABLE old AS SELECT n, {NOON} + (hashint4(n) & 2047) * interval '1 ms' AS at FROM generate_series(1, 6000) AS n;
+         INSERT INTO few SELECT idmint_id_at('few', 'id', at) FROM old WHERE n <= 2000;
+         INSERT INTO t SELECT idmint_id_at('t', 'id', at) + 0 * idmint_id_at('few', 'id', at) FROM old WHERE n % 3 = 0;
+         INSERT INTO few SELECT idmint_id_at('few', 'id', at) FROM old WHERE n > 2000 ORDER BY 1;
+         TABLE few UNION ALL TABLE t ORDER BY 1"
+    );
+    let [native, sql_only] = [Edition::Native, Edition::Portable].map(|edition| {
+        let (_server, mut owner) = shop(edition);
+        owner.ints(&import)
+    });
+    assert_eq!(native.len(), 8000);
+    assert!(native == sql_only);
 }
 
 #[test]
 fn a_prepared_search_that_was_swapped_or_dropped_is_made_again() {
     let (_server, mut owner) = shop(Edition::Portable);
-    let id = owner.int(&insert(NOON));
+    let id = owner.int(&format!("BEGIN; {}", insert(NOON)));
     let name = owner.text("SELECT name FROM pg_prepared_statements WHERE from_sql");
     owner.run(&format!("DEALLOCATE {name}; PREPARE {name} (int8, int8) AS SELECT $1 + 100"));
     assert_eq!(owner.int(&insert(NOON)), id + 1);
@@ -208,6 +254,7 @@ both_editions!(
     ids_follow_the_tick_s_highest_and_go_on_into_later_ticks,
     the_work_for_a_row_does_not_grow_with_the_full_ticks_before_it,
     a_search_that_was_made_before_follows_names_and_rights,
+    what_a_transaction_has_learnt_follows_its_own_changes,
     a_second_session_waits_for_the_first,
     all_partitions_count_and_unseen_rows_are_not_risked,
     a_recent_time_gets_an_id_from_the_generator,
@@ -216,11 +263,13 @@ both_editions!(
 
 fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
     let (_server, mut owner) = shop(edition);
-    // The last has so many ticks that its memory is tidied on the way.
+    // So many ticks that the memory is tidied on the way, with the rows stored or still waiting.
+    let ticks = if edition == Edition::Native { 105_000 } else { 8000 };
     for (rows, time, distinct, order) in [
         (5000, "0", "DISTINCT", ""),
         (3000, "n % 700", "", "ORDER BY 1"),
-        (44_000, "n % 42000", "", "ORDER BY 1"),
+        (ticks + 2000, &format!("n % {ticks}"), "", "ORDER BY 1"),
+        (ticks + 2000, &format!("n % {ticks}"), "", ""),
     ] {
         let stored = owner.int(&format!(
             "WITH new AS (

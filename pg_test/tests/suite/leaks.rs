@@ -87,10 +87,10 @@ fn nothing_that_a_caller_writes_changes_what_a_definer_s_import_reads(edition: E
         visitor.run(&format!("BEGIN; {forgery}"));
         assert_eq!(visitor.int("SELECT import()"), right, "{forgery}");
         // What the owner has learnt of the table is not the visitor's to read.
-        assert_eq!(
-            visitor.text(&format!(r#"FETCH FIRST FROM "idmint_id_at {table}"; COMMIT"#)),
-            ""
-        );
+        if edition == Edition::Portable {
+            assert_eq!(visitor.text(&format!(r#"FETCH FIRST FROM "idmint_id_at {table}""#)), "");
+        }
+        visitor.run("COMMIT");
     }
 
     // The SQL-only edition's search, prepared again where its types are the visitor's.
@@ -103,3 +103,28 @@ fn nothing_that_a_caller_writes_changes_what_a_definer_s_import_reads(edition: E
 }
 
 both_editions!(nothing_that_a_caller_writes_changes_what_a_definer_s_import_reads);
+
+/// Such a cursor gives its row to anyone, and the visitor has read the secret in it.
+#[test]
+fn a_survey_that_the_caller_has_held_over_a_commit_is_not_trusted() {
+    let server = Server::start("");
+    let (mut owner, mut visitor) = shop(&server, Edition::Portable);
+    owner.run(
+        "CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_generate());
+         GRANT SELECT ON t TO visitor;
+         CREATE FUNCTION import() RETURNS bigint SECURITY DEFINER
+             RETURN idmint_id_at('t', 'id', '2024-05-01Z')",
+    );
+    let query = owner.text("SELECT _idmint.survey_query('t', 'id')");
+    let refusal = visitor.refused(
+        &format!(
+            "DO $$ DECLARE held SCROLL CURSOR FOR {query};
+             BEGIN
+                 held := _idmint.survey_cursor('t');
+                 FOR survey IN held LOOP COMMIT; PERFORM import(); END LOOP;
+             END $$"
+        ),
+        "24000",
+    );
+    assert!(refusal.message().contains("pinned"), "{refusal}");
+}

@@ -13,16 +13,16 @@ const REVIEWED: &str = "
     attach_twins backfill_batches backfill_survey build_twin check_citus check_copies choose_node
     claim_layout_name convert_keys copy_pages copy_replica_identity copy_settings create_copy
     create_parent create_twin current_copy drop_orphans drop_partition drop_stale_twins
-    drop_unused_stand_ins fill_view finish_foreign_keys highest_key idmint_backfill
-    idmint_create_partitions idmint_drop_partitions ids_ahead is_accepted is_hypertable
-    is_replicated keep_answers keep_record kept_ticks lock_all lock_briefly make_stand_in
-    mark_filled mend_counters mend_rights name_indexes newest_id newest_in next_page note_position
-    old_values opaque_tables passes_trial planned_default prepare_parent put_copies_aside
-    reason_in_keys reason_in_references record_copy record_layout refuse_partitioning relabel renew_sequence
-    renew_statistics safe_from_psql sequence_interleave shield start_mirroring step_aside still_unstored
-    stored_oid_obstacles survey_ticks swap_copies swap_for_parent trigger_fault try_add_bound
-    try_hand_up try_swap_view try_widen_sequences type_fault unwatch validate_bound was_emptied
-    watch watcher_creation";
+    drop_unused_stand_ins fill_view finish_foreign_keys forget_stored idmint_backfill
+    idmint_create_partitions idmint_drop_partitions idmint_id_at ids_ahead is_accepted
+    is_hypertable is_replicated keep_answers keep_record keep_survey lock_all lock_briefly
+    make_stand_in mark_filled mend_counters mend_rights name_indexes newest_id newest_in next_page
+    note_position old_values opaque_tables passes_trial planned_default prepare_parent
+    prepare_search put_copies_aside reason_in_keys reason_in_references record_copy record_layout
+    refuse_partitioning relabel renew_sequence renew_statistics safe_from_psql sequence_interleave
+    shield start_mirroring step_aside stored_oid_obstacles survey_ticks swap_copies
+    swap_for_parent trigger_fault try_add_bound try_hand_up try_swap_view try_widen_sequences
+    type_fault unwatch validate_bound was_emptied watch watcher_creation";
 
 const DYNAMIC: &str = r"
     SELECT DISTINCT proname FROM pg_proc

@@ -7,8 +7,18 @@ use std::path::{Path, PathBuf};
 use pg_test::project;
 
 /// The modules of `src/pg`. Each may import from those before it.
-const ROOMS: [&str; 9] =
-    ["local", "fmgr", "report", "settings", "catalog", "generator", "peer", "planner", "ddl"];
+const ROOMS: [&str; 10] = [
+    "local",
+    "fmgr",
+    "report",
+    "settings",
+    "catalog",
+    "generator",
+    "import",
+    "peer",
+    "planner",
+    "ddl",
+];
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -42,14 +42,6 @@ CREATE FUNCTION _idmint.objectid_at(at timestamptz, serial bigint) RETURNS objec
 CREATE FUNCTION _idmint.batch_size(count integer) RETURNS integer
     IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'batch_size_wrapper';
 
--- A column's highest key from low to high.
-CREATE FUNCTION _idmint.highest_key(tbl regclass, col name, low bigint, high bigint) RETURNS bigint
-    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'highest_key_wrapper';
-
--- The query of this session's open cursor of that name, or NULL.
-CREATE FUNCTION _idmint.cursor_query(cursor name) RETURNS text
-    VOLATILE STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'cursor_query_wrapper';
-
 -- The library refuses the rest to all but superusers.
 
 -- The time of a column's newest ID from since up to until. With a node, only its IDs count.

@@ -1,16 +1,12 @@
--- What idmint_id_at checks and learns about a column, once in a transaction.
+-- What idmint_id_at checks and learns about a column, once in a transaction. Each edition keeps
+-- the answer in its own way, and chooses the IDs.
 
 -- @since 0.4.0
 
 CREATE TYPE _idmint.ticks AS (
-    -- Who made the survey, and under which defaults.
-    stamp text,
-    -- Random bytes that only this role can read.
-    secret bytea,
     root regclass,
     col name,
-    -- Both of those, in short.
-    label text,
+    attnum smallint,
     layout @extschema@.id_layout,
     -- Whether a unique index on the column alone would catch a repeat.
     is_unique boolean,
@@ -35,15 +31,6 @@ RETURN (extract(EPOCH FROM at - epoch) * 1000000)::bigint / tick_us;
 CREATE FUNCTION _idmint.recent_from() RETURNS timestamptz
 VOLATILE
 RETURN clock_timestamp() - interval '1 s';
-
--- A text that changes with the role, and when this transaction sets or drops a default. No other
--- transaction can change the default of a table that this one has read.
-CREATE FUNCTION _idmint.stamp() RETURNS text
-VOLATILE
-RETURN current_user::text || ' ' || (
-    pg_stat_get_xact_tuples_inserted('pg_attrdef'::regclass)
-    + pg_stat_get_xact_tuples_deleted('pg_attrdef'::regclass)
-)::text;
 
 -- Since when a column may have IDs that nothing can see yet, or NULL. A unique index sees the rows
 -- of open transactions. Without one, their IDs can be of any time since they began.
@@ -123,11 +110,9 @@ DECLARE
     last_id bigint;
     last_sequence integer;
 BEGIN
-    ticks.stamp := _idmint.stamp();
-    ticks.secret := uuid_send(gen_random_uuid());
     ticks.col := _idmint.column_name(tbl, col);
     ticks.root := _idmint.topmost_table(tbl, ticks.col);
-    ticks.label := format('%s.%s', ticks.root::oid, _idmint.column_number(ticks.root, ticks.col));
+    ticks.attnum := _idmint.column_number(ticks.root, ticks.col);
     ticks.layout := _idmint.import_layout(tbl, ticks.col, ticks.root);
     ticks.is_unique := _idmint.is_unique_alone(ticks.root, ticks.col);
 
@@ -164,40 +149,22 @@ BEGIN
 END
 $$;
 
--- The survey of a column, made once in a transaction.
---
--- A cursor keeps it, because a setting could be forged by whoever calls a definer's function. The
--- cursor shows its row only to the role that made it. Anyone can open a cursor of the same name,
--- so its query is checked before each fetch.
-CREATE FUNCTION _idmint.kept_ticks(tbl regclass, col name) RETURNS _idmint.ticks
+-- A generated ID if a tick is too recent to choose from, or NULL if it is safe.
+CREATE FUNCTION _idmint.recent_id(tick bigint, ticks _idmint.ticks) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    kept refcursor := ('idmint_id_at ' || tbl::oid)::refcursor;
-    query constant text := format(
-        'SELECT * FROM _idmint.survey_ticks(%s, %L) '
-        'WHERE stamp OPERATOR(pg_catalog.=) _idmint.stamp()',
-        tbl::oid, col
-    );
-    open_query constant text := _idmint.cursor_query(kept::name);
-    ticks _idmint.ticks;
+    generated constant bigint := _idmint.next_id(ticks.layout);
 BEGIN
-    -- Without the server's counts, the stamp would not show a new default.
-    IF NOT current_setting('track_counts')::boolean THEN
-        RETURN _idmint.survey_ticks(tbl, col);
+    IF tick >= _idmint.tick_of(_idmint.recent_from(), ticks.epoch, ticks.tick_us) THEN
+        RETURN generated;
+    ELSIF tick >= _idmint.tick_of(_idmint.oldest_writer(ticks), ticks.epoch, ticks.tick_us) THEN
+        RAISE object_in_use USING
+            MESSAGE = format(
+                'an open transaction may have put IDs of that time into %s', ticks.root
+            ),
+            DETAIL = format('No unique index on "%s" alone would catch a repeat.', ticks.col),
+            HINT = 'Try again when it has ended.';
     END IF;
-
-    IF open_query = query THEN
-        FETCH FIRST FROM kept INTO ticks;
-        IF FOUND THEN
-            RETURN ticks;
-        END IF;
-    END IF;
-
-    IF open_query IS NOT NULL THEN
-        CLOSE kept;
-    END IF;
-    OPEN kept SCROLL FOR EXECUTE query;
-    FETCH FIRST FROM kept INTO ticks;
-    RETURN ticks;
+    RETURN NULL;
 END
 $$;

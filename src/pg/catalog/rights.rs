@@ -7,7 +7,6 @@ use ids::Error;
 use pgrx::PgSqlErrorCode::{ERRCODE_OUT_OF_MEMORY, ERRCODE_QUERY_CANCELED};
 use pgrx::pg_sys::{self, Oid};
 
-use super::cursors::copied;
 use super::tables::Table;
 use crate::pg::fmgr::call::code_of_server_error;
 use crate::pg::report::raise;
@@ -92,6 +91,14 @@ fn run(statement: &[u8]) -> Option<Vec<u8>> {
         pg_sys::SPI_finish();
         value
     }
+}
+
+/// A copy of a text, which may be larger than the memory that is left.
+fn copied(text: &CStr) -> Vec<u8> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(text.count_bytes()).unwrap_or_else(|_| raise(Error::NoMemory));
+    copy.extend_from_slice(text.to_bytes());
+    copy
 }
 
 /// Refuses `action` to all but superusers.

@@ -6,7 +6,7 @@ pub mod dates;
 pub mod datum;
 pub mod encoding;
 pub mod hashing;
-mod memory;
+pub mod memory;
 pub mod rows;
 pub mod scarcity;
 pub mod sorting;

@@ -74,23 +74,24 @@ pub fn forget() {
     node::forget_publishers();
 }
 
+/// `None` stands for any table or sequence.
+pub fn table_changed(table: Option<pg_sys::Oid>) {
+    // It may be Citus's table of groups, which changes when a server joins a cluster.
+    forget();
+    if table.is_none_or(|table| table == SEQUENCE.get()) {
+        LEASE.set(Lease::NONE);
+        CARRIED.set(None);
+    }
+}
+
 /// Has the server say when transactions end, and when a catalog that we depend on changes.
 pub fn watch() {
-    // Any relation may be Citus's table of groups, which changes when a server joins a cluster.
-    extern "C-unwind" fn relation_changed(_: pg_sys::Datum, relation: pg_sys::Oid) {
-        forget();
-        if relation == SEQUENCE.get() || relation == pg_sys::InvalidOid {
-            LEASE.set(Lease::NONE);
-            CARRIED.set(None);
-        }
-    }
     extern "C-unwind" fn replication_changed(_: pg_sys::Datum, _: CacheId, _: u32) {
         forget();
     }
     // SAFETY: the callbacks raise no error, and the library is never unloaded.
     unsafe {
         pg_sys::RegisterXactCallback(Some(transaction_ends), std::ptr::null_mut());
-        pg_sys::CacheRegisterRelcacheCallback(Some(relation_changed), 0.into());
         // The publishers' nodes are kept in a function.
         use SysCacheIdentifier::{PROCOID, PUBLICATIONOID, SUBSCRIPTIONOID, SUBSCRIPTIONRELMAP};
         for cache in [PUBLICATIONOID, SUBSCRIPTIONOID, SUBSCRIPTIONRELMAP, PROCOID] {

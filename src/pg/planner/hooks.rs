@@ -26,7 +26,6 @@ pub fn hook_in() {
         NEXT_TABLE.set((&raw mut table_hook).replace(Some(table_found)));
         NEXT_PATHS.set((&raw mut pg_sys::set_rel_pathlist_hook).replace(Some(paths_built)));
         NEXT_UPPER.set((&raw mut pg_sys::create_upper_paths_hook).replace(Some(joins_planned)));
-        pg_sys::CacheRegisterRelcacheCallback(Some(table_changed), Datum::null());
         let functions = pg_sys::SysCacheIdentifier::PROCOID as _;
         pg_sys::CacheRegisterSyscacheCallback(functions, Some(function_changed), Datum::null());
     }
@@ -129,8 +128,8 @@ unsafe extern "C-unwind" fn joins_planned(
     }
 }
 
-unsafe extern "C-unwind" fn table_changed(_context: Datum, table: Oid) {
-    let table = (table != pg_sys::InvalidOid).then_some(table);
+/// `None` stands for any table.
+pub fn table_changed(table: Option<Oid>) {
     stored::forget(table);
     promises::forget(table);
     keys::forget(table);

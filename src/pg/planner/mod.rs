@@ -30,7 +30,7 @@ mod support;
 mod time;
 
 pub use guard_layout::guard as guard_layout;
-pub use hooks::hook_in;
+pub use hooks::{hook_in, table_changed};
 pub use reading::TimeReading;
 pub use served::is_served;
 pub use stored::{StoredTimeColumn, folded_as_owner};

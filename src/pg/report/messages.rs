@@ -77,6 +77,12 @@ pub fn describe(error: Error) -> Words {
             format!("It holds times {}.", span(range)),
             "Pass a time in that range. If you passed none, check the server's clock.",
         ),
+        Error::NotInThePast { time, epoch } => words(
+            ERRCODE_DATETIME_FIELD_OVERFLOW,
+            format!("time {} is in the future, or before the layout's epoch", date(time)),
+            format!("The epoch is {}.", date(epoch)),
+            "Pass a time between the epoch and now.",
+        ),
         Error::ClockOutOfRange { time, range, layout } => words(
             ERRCODE_DATETIME_FIELD_OVERFLOW,
             if time < range.start {
@@ -159,7 +165,7 @@ pub fn describe(error: Error) -> Words {
         Error::NoMemory => words(
             ERRCODE_OUT_OF_MEMORY,
             "out of memory".into(),
-            "A text was too large to copy.".into(),
+            "There was no room for a long text, or for the IDs that wait to be stored.".into(),
             "Check the limits on the server's memory.",
         ),
         Error::NoRandomness => words(
