@@ -48,6 +48,21 @@ fn an_owner_installs_it_in_any_schema_and_restores_a_dump() {
     assert!(owner.int(insert) < restored.int(insert));
 }
 
+/// A package that `extension_control_path` finds may be made so.
+#[test]
+fn it_works_where_the_control_file_names_the_library_without_a_folder() {
+    let server = Server::start("");
+    server.database_of("owner", "shop");
+    let mut admin = server.connect_as("dbname=shop");
+    admin.run("UPDATE pg_proc SET probin = 'idmint' WHERE probin = '$libdir/idmint'");
+    let mut owner = server.connect_as("dbname=shop user=owner");
+    exercise(&mut owner, "public");
+    let plan = owner.text(
+        "SET enable_seqscan = off; EXPLAIN SELECT FROM old WHERE snowflake_timestamp(id) > now()",
+    );
+    assert!(plan.contains("Index Cond"), "{plan}");
+}
+
 #[test]
 fn the_tools_work_under_odd_settings_and_their_schema_keeps_its_name() {
     let server = Server::start(&format!("quote_all_identifiers = on\n{}", pg_test::odd_strings()));

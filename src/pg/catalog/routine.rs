@@ -89,9 +89,10 @@ impl Routine {
     /// The name of the Rust function behind it, if it is one of this library's. Only a superuser
     /// can declare those, so it has the arguments that the files in `sql` give it.
     pub fn exported_as(&self) -> Option<&[u8]> {
-        let library = self.text(pg_sys::Anum_pg_proc_probin)?;
-        let is_ours =
-            self.form().prolang == pg_sys::ClanguageId.into() && library.ends_with(b"/idmint");
+        // A package for `extension_control_path` may name the library without a folder.
+        let library =
+            self.text(pg_sys::Anum_pg_proc_probin)?.rsplit(|&byte| byte == b'/').next()?;
+        let is_ours = self.form().prolang == pg_sys::ClanguageId.into() && library == b"idmint";
         self.text(pg_sys::Anum_pg_proc_prosrc).filter(|_| is_ours)?.strip_suffix(b"_wrapper")
     }
 
