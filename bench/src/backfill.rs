@@ -8,14 +8,14 @@ use pg_test::Server;
 use crate::limits::private_kb;
 use crate::{best_of, row, time};
 
-const STATEMENTS: [&str; 2] =
+pub const STATEMENTS: [&str; 2] =
     ["CALL idmint_backfill('legacy', 'id', 'created_at')", "UPDATE legacy SET id = old_id"];
 
 pub fn run(server: &Server) {
     for (millions, rounds) in [(1, 3), (10, 1)] {
         let mut peaks = Vec::new();
         let seconds = best_of(rounds, &STATEMENTS, |sql| {
-            create(server, millions);
+            create(server, millions * 1_000_000);
             let (seconds, peak_kb) = time_and_watch(server, sql);
             peaks.push(peak_kb);
             seconds
@@ -33,14 +33,14 @@ pub fn run(server: &Server) {
 }
 
 /// A serial key, and times that rise with it give or take a minute.
-fn create(server: &Server, millions: u32) {
+pub fn create(server: &Server, rows: u32) {
     let mut session = server.connect();
     session.run(&format!(
         "DROP TABLE IF EXISTS legacy;
          CREATE TABLE legacy AS
          SELECT n AS old_id, NULL::bigint AS id, md5(n::text) AS item,
                 '2020-01-01Z'::timestamptz + (n + random() * 60) * interval '1 s' AS created_at
-           FROM generate_series(1, {millions}000000) AS n;
+           FROM generate_series(1, {rows}) AS n;
          ALTER TABLE legacy ADD PRIMARY KEY (old_id)"
     ));
     session.run("VACUUM ANALYZE legacy");

@@ -11,7 +11,7 @@ const PLANS: usize = 300;
 
 /// Commands that the event trigger is called for. It dismisses the first four by their form, and
 /// has to look the last two up in the catalog.
-const COMMANDS: [(&str, &str); 6] = [
+pub const COMMANDS: [(&str, &str); 6] = [
     ("creating a table", "CREATE TABLE new (id bigint PRIMARY KEY, note text)"),
     ("adding a column", "ALTER TABLE other ADD note text"),
     ("setting a constant default", "ALTER TABLE other ALTER n SET DEFAULT 1"),
@@ -22,6 +22,10 @@ const COMMANDS: [(&str, &str); 6] = [
     ("making a call the default", "ALTER TABLE other ALTER id SET DEFAULT pg_backend_pid()"),
     ("replacing an SQL function", "CREATE OR REPLACE FUNCTION one() RETURNS integer RETURN 1"),
 ];
+
+/// What each of them starts from.
+pub const TABLE: &str =
+    "DROP TABLE IF EXISTS other, new; CREATE TABLE other (id bigint PRIMARY KEY, n integer)";
 
 pub fn run(server: &Server) {
     planning();
@@ -35,9 +39,7 @@ fn commands(server: &Server) {
     for (name, command) in COMMANDS {
         let turn = |_| {
             sessions.each_mut().map(|session| {
-                session.run(
-                    "DROP TABLE IF EXISTS other, new; CREATE TABLE other (id bigint PRIMARY KEY, n integer)",
-                );
+                session.run(TABLE);
                 time(session, command)
             })
         };

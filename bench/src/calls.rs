@@ -24,7 +24,7 @@ const SNOWFLAKE: &str = "snowflake_generate('mastodon')";
 const UUID_V7: &str = "uuidv7_generate()";
 
 /// Arguments come from columns, so that the planner cannot work a call out once for all rows.
-const INPUTS: &str = r#"
+pub const INPUTS: &str = r#"
     CREATE EXTENSION "uuid-ossp";
     CREATE SEQUENCE plain;
     CREATE FUNCTION key() RETURNS bytea IMMUTABLE RETURN sha256('a key');
@@ -37,7 +37,8 @@ const INPUTS: &str = r#"
            uuidv7_mask(uuid, short_key()) AS masked, sqids_encode(ARRAY[id]) AS sqid
       FROM snowflake_generate() AS id, uuidv7_generate() AS uuid, objectid_generate() AS object"#;
 
-pub fn run(server: &Server) {
+/// Each call, and those that it is compared with. The server's own have none.
+pub fn cases() -> Vec<(&'static str, Vec<&'static str>)> {
     let cases: &[(&str, &[&str])] = &[
         ("id", &[]),
         (NEXTVAL, &[]),
@@ -79,16 +80,22 @@ pub fn run(server: &Server) {
         ("uuidv7_mask(uuid, short_key())", &[NEXTVAL]),
         ("uuidv7_unmask(masked, short_key())", &[NEXTVAL]),
     ];
+    cases.iter().map(|(call, baselines)| (*call, baselines.to_vec())).collect()
+}
+
+/// With several calls for each row, the cost of the row hardly blurs theirs.
+pub fn query(call: &str, rows: u32) -> String {
+    let input = format!("SELECT *, generate_series(1, {rows}) FROM input");
+    format!("SELECT sum(num_nulls({})) FROM ({input}) AS rows", [call; PER_ROW].join(", "))
+}
+
+pub fn run(server: &Server) {
+    let cases = &cases();
     let mut session = server.connect();
     session.run(INPUTS);
     let seconds = best_of(ROUNDS, cases, |&(call, _)| {
-        // With several calls for each row, the cost of the row hardly blurs theirs.
         let rows = if call == OSSP_V1 { ROWS / 20 } else { ROWS };
-        let input = format!("SELECT *, generate_series(1, {rows}) FROM input");
-        let calls = [call; PER_ROW].join(", ");
-        let total =
-            time(&mut session, &format!("SELECT sum(num_nulls({calls})) FROM ({input}) AS rows"));
-        total / f64::from(rows) / PER_ROW as f64
+        time(&mut session, &query(call, rows)) / f64::from(rows) / PER_ROW as f64
     });
     let place = |call: &str| cases.iter().position(|case| case.0 == call).unwrap();
     let nanos = |call: &str| (seconds[place(call)] - seconds[0]) * 1e9;

@@ -4,25 +4,35 @@ use pg_test::{Edition, Server};
 
 use crate::{best_of, row, time};
 
-const DATES: [(&str, &str); 2] = [
+pub const DATES: [(&str, &str); 2] = [
     ("dates of their own", "'2024-01-01Z'::timestamptz + n * interval '1 s'"),
     ("one date", "'2024-01-01Z'::timestamptz"),
 ];
+pub const KEY: &str = "idmint_id_at('new', 'id', at)";
+pub const NEW_TABLE: &str = "
+    DROP TABLE IF EXISTS new;
+    CREATE TABLE new (id bigint PRIMARY KEY DEFAULT snowflake_generate(), at timestamptz)";
+
+pub fn old_rows(at: &str, rows: u32) -> String {
+    format!(
+        "DROP TABLE IF EXISTS old; CREATE TABLE old AS SELECT n, {at} AS at FROM generate_series(1, {rows}) AS n"
+    )
+}
+
+pub fn insert(key: &str) -> String {
+    format!("INSERT INTO new SELECT {key}, at FROM old")
+}
 
 pub fn run(server: &Server) {
     for (edition, name) in [(Edition::Native, ""), (Edition::Portable, "SQL-only ")] {
         let mut session = server.shop(edition);
         for (dates, at) in DATES {
             let mut import = |rows: u32, rounds| {
-                session.run(&format!(
-                    "DROP TABLE IF EXISTS old; CREATE TABLE old AS SELECT n, {at} AS at FROM generate_series(1, {rows}) AS n"
-                ));
-                best_of(rounds, &["idmint_id_at('new', 'id', at)", "n"], |key| {
-                    session.run(
-                        "DROP TABLE IF EXISTS new; CREATE TABLE new (id bigint PRIMARY KEY DEFAULT snowflake_generate(), at timestamptz)",
-                    );
+                session.run(&old_rows(at, rows));
+                best_of(rounds, &[KEY, "n"], |key| {
+                    session.run(NEW_TABLE);
                     server.connect().run("CHECKPOINT");
-                    time(&mut session, &format!("INSERT INTO new SELECT {key}, at FROM old"))
+                    time(&mut session, &insert(key))
                 })
             };
             let (tenth, all) = (import(100_000, 2), import(1_000_000, 2));

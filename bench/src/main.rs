@@ -9,9 +9,11 @@ mod chart;
 mod imports;
 mod inserts;
 mod limits;
+mod pair;
 mod pgbench;
 mod portable;
 mod queries;
+mod release;
 mod sessions;
 mod sorting;
 mod tools;
@@ -35,7 +37,7 @@ const SETTINGS: &str = "
 
 type Section = fn(&Server);
 
-const SECTIONS: [(&str, Section); 13] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("calls", calls::run),
     ("limits", limits::run),
     ("sessions", sessions::run),
@@ -49,6 +51,7 @@ const SECTIONS: [(&str, Section); 13] = [
     ("backfill", backfill::run),
     ("imports", imports::run),
     ("widen", widen::run),
+    ("release", release::run),
 ];
 
 fn main() {

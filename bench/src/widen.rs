@@ -47,7 +47,7 @@ pub fn run(server: &Server) {
     server.database_of("owner", "widen");
     let call = |sql: &str| server.connect_as(&format!("{OWNER} application_name=tool")).run(sql);
     for millions in [2, 10] {
-        fill(server, millions);
+        fill(server, millions * 1_000_000);
         let blocking = under_writers(server, millions, || call(ALTER));
         let report = |name: &str, outcome: Outcome| {
             let Outcome { seconds, writes, peak_kb } = outcome;
@@ -75,7 +75,7 @@ pub fn run(server: &Server) {
         };
         report("a plain copy, with no lock, of", under_writers(server, millions, copy));
 
-        fill(server, millions);
+        fill(server, millions * 1_000_000);
         let widen = || call("CALL idmint_widen_online('{orders}')");
         report("widening", under_writers(server, millions, widen));
         call("SELECT idmint_convert('orders', 'id', dry_run => false)");
@@ -83,7 +83,7 @@ pub fn run(server: &Server) {
         report("partitioning", under_writers(server, millions, partition));
 
         if bindir().join("pg_repack").exists() {
-            fill(server, millions);
+            fill(server, millions * 1_000_000);
             server.connect_as("dbname=widen").run("CREATE EXTENSION IF NOT EXISTS pg_repack");
             let mut repack = server.command("pg_repack");
             repack.args("-d widen --no-order -t orders -t lines".split(' '));
@@ -93,8 +93,7 @@ pub fn run(server: &Server) {
     server.connect().run("DROP DATABASE widen (FORCE)");
 }
 
-fn fill(server: &Server, millions: u32) {
-    let rows = millions * 1_000_000;
+pub fn fill(server: &Server, rows: u32) {
     let mut owner = server.connect_as(OWNER);
     owner.run(&format!(
         "DROP TABLE IF EXISTS orders, lines;
