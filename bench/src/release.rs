@@ -3,12 +3,12 @@
 use std::fs;
 use std::time::Instant;
 
-use pg_test::{create_twins, everyday_queries, output};
+use pg_test::{Server, create_twins, everyday_queries, output};
 
 use crate::pair::{NATIVE, Pair, SQL_ONLY};
 use crate::{backfill, bystanders, calls, imports, limits, time, tools, widen};
 
-pub fn run(_: &pg_test::Server) {
+pub fn run(_: &Server) {
     let pair = &Pair::start();
     native_calls(pair);
     inserts(pair);
@@ -20,13 +20,13 @@ pub fn run(_: &pg_test::Server) {
     conversion(pair);
     rewrites(pair);
     // The extension first tidies its memory after 100,000 rows.
-    import(pair, "importing", NATIVE, 150_000);
+    import(pair, "an import", NATIVE, 150_000);
 
     generator(pair, "");
-    import(pair, "SQL-only: importing", SQL_ONLY, 15_000);
+    import(pair, "SQL-only: an import", SQL_ONLY, 15_000);
     take_out_safety(pair);
     generator(pair, " without `lastval()`");
-    import(pair, "SQL-only: importing, with no check of the cursor,", SQL_ONLY, 15_000);
+    import(pair, "SQL-only: an import that trusts its cursor", SQL_ONLY, 15_000);
 }
 
 fn native_calls(pair: &Pair) {
@@ -91,11 +91,11 @@ fn sorts(pair: &Pair) {
 }
 
 fn conversion(pair: &Pair) {
-    for (name, sql) in [
-        ("a dry run for 100 tables", &*tools::conversion(true)),
-        ("converting them", &tools::conversion(false)),
+    for (name, seconds, sql) in [
+        ("a dry run for 100 tables", 40.0, &*tools::conversion(true)),
+        ("converting them", 150.0, &tools::conversion(false)),
     ] {
-        let ratio = pair.ratio(NATIVE, 0.0, |server, _| {
+        let ratio = pair.ratio(NATIVE, seconds, |server, _| {
             server.connect().run("DROP DATABASE IF EXISTS tables100 (FORCE)");
             time(&mut tools::create(server, 100), sql)
         });
@@ -128,7 +128,7 @@ fn import(pair: &Pair, name: &str, database: &str, rows: u32) {
         pair.run(database, &imports::old_rows(at, rows));
         let ratio =
             pair.statement(database, 60.0, imports::NEW_TABLE, &imports::insert(imports::KEY));
-        pair.report(&format!("{name} rows with {dates}"), ratio);
+        pair.report(&format!("{name}, {dates}"), ratio);
     }
 }
 
