@@ -263,6 +263,7 @@ both_editions!(
 
 fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
     let (_server, mut owner) = shop(edition);
+    owner.run("DROP TABLE t; CREATE TABLE t (id snowflake PRIMARY KEY)");
     // So many ticks that the memory is tidied on the way, with the rows stored or still waiting.
     let ticks = if edition == Edition::Native { 105_000 } else { 8000 };
     for (rows, time, distinct, order) in [
@@ -279,6 +280,9 @@ fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
         ));
         assert_eq!(stored, rows);
     }
+    let scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 't'";
+    let counts = owner.ints(&format!("BEGIN; {scans}; {}; {scans}", insert(NOON)));
+    assert_eq!(counts[0], counts[2], "the index serves a key of this type too");
 }
 
 both_editions!(no_id_is_given_twice_in_a_transaction);
