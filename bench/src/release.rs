@@ -19,14 +19,14 @@ pub fn run(_: &Server) {
     }
     conversion(pair);
     rewrites(pair);
-    // The extension first tidies its memory after 100,000 rows.
+    // Each edition gets enough rows to tidy its memory.
     import(pair, "an import", NATIVE, 150_000);
 
     generator(pair, "");
-    import(pair, "SQL-only: an import", SQL_ONLY, 15_000);
+    import(pair, "SQL-only: an import", SQL_ONLY, 100_000);
     take_out_safety(pair);
     generator(pair, " without `lastval()`");
-    import(pair, "SQL-only: an import that trusts its cursor", SQL_ONLY, 15_000);
+    import(pair, "SQL-only: an import that trusts its cursor", SQL_ONLY, 100_000);
 }
 
 fn native_calls(pair: &Pair) {

@@ -8,6 +8,8 @@ use crate::load::in_parallel;
 
 const OWNER: &str = "dbname=shop user=owner";
 const NOON: &str = "timestamptz '2024-05-01 12:00Z'";
+/// Makes the SQL-only edition tidy its memory as often as it does late in a long import.
+const TIDY_EARLY: &str = "SET idmint_id_at.longest = 0";
 
 fn shop(edition: Edition) -> (Server, Session) {
     let server = Server::start("idmint.node_id = 3");
@@ -116,6 +118,7 @@ fn both_editions_choose_the_same_ids() {
     );
     let [native, sql_only] = [Edition::Native, Edition::Portable].map(|edition| {
         let (_server, mut owner) = shop(edition);
+        owner.run(TIDY_EARLY);
         owner.ints(&import)
     });
     assert_eq!(native.len(), 8000);
@@ -264,6 +267,7 @@ both_editions!(
 fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
     let (_server, mut owner) = shop(edition);
     owner.run("DROP TABLE t; CREATE TABLE t (id snowflake PRIMARY KEY)");
+    owner.run(TIDY_EARLY);
     // So many ticks that the memory is tidied on the way, with the rows stored or still waiting.
     let ticks = if edition == Edition::Native { 105_000 } else { 8000 };
     for (rows, time, distinct, order) in [
@@ -285,4 +289,18 @@ fn no_id_is_given_twice_in_a_transaction(edition: Edition) {
     assert_eq!(counts[0], counts[2], "the index serves a key of this type too");
 }
 
-both_editions!(no_id_is_given_twice_in_a_transaction);
+fn the_id_of_a_row_that_was_stored_and_deleted_does_not_come_again(edition: Edition) {
+    let (_server, mut owner) = shop(edition);
+    let import = |rows| {
+        format!(
+            "INSERT INTO t SELECT idmint_id_at('t', 'id', {NOON} + n * interval '1 ms') FROM generate_series(1, {rows}) AS n"
+        )
+    };
+    owner.run(&format!("BEGIN; {}; DELETE FROM t; {}", import(20_000), import(100)));
+    assert!(owner.holds("bool_and(snowflake_sequence(id) = 1) FROM t"));
+}
+
+both_editions!(
+    no_id_is_given_twice_in_a_transaction,
+    the_id_of_a_row_that_was_stored_and_deleted_does_not_come_again,
+);

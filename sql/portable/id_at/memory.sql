@@ -25,11 +25,12 @@ CREATE FUNCTION _idmint.last_given(list text, entry_start text) RETURNS bigint
 IMMUTABLE
 RETURN nullif(split_part(split_part(list, entry_start, 2), ' ', 1), '')::bigint;
 
--- Whether a list has passed 1 kB, and twice the longest that the last tidying left.
+-- Whether a list has passed 1 kB, and twice the longest that the last tidying left. The first
+-- tidying waits for 8 kB, so that all but a long import remember even the IDs of deleted rows.
 CREATE FUNCTION _idmint.is_crowded(list text) RETURNS boolean
 STABLE
 RETURN octet_length(list) > 1024 AND octet_length(list) > 2 * coalesce(
-    nullif(current_setting('idmint_id_at.longest', true), '')::bigint, 0
+    nullif(current_setting('idmint_id_at.longest', true), '')::bigint, 4096
 );
 
 -- Takes the IDs that the column holds by now out of all the lists.
