@@ -82,7 +82,9 @@ fn what_a_transaction_has_learnt_follows_its_own_changes(edition: Edition) {
     let (server, mut owner) = shop(edition);
     let next = |table| format!("SELECT idmint_id_at('{table}', 'id', {NOON})");
     let locks = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'";
-    owner.run(&format!("BEGIN; SAVEPOINT first; {}; ROLLBACK TO first", next("t")));
+    // A session's first survey may not be kept.
+    owner.run(&next("t"));
+    owner.run(&format!("BEGIN; SAVEPOINT first; {0}; {0}; ROLLBACK TO first", next("t")));
     assert_eq!(owner.int(locks), 0);
     let id = owner.int(&next("t"));
     assert_eq!(owner.int(locks), 1, "it takes its turn again");
